@@ -1,0 +1,5 @@
+"""Compositional distributional semantics as scikit-learn estimators."""
+
+from sklearn_compdist.phrases import Phrase
+
+__all__ = ["Phrase"]

@@ -1,0 +1,227 @@
+"""A phrase: words, each with a grammatical role and a head."""
+
+from collections.abc import Sequence
+from functools import cache, total_ordering
+from typing import NamedTuple, Self
+
+# The part of speech that each role asks for; None leaves it to the corpus.
+ROLE_TAGS: dict[str, str | None] = {
+    "subject": "NOUN",
+    "verb": "VERB",
+    "indirect_object": "NOUN",
+    "object": "NOUN",
+    "adjective": "ADJ",
+    "modifier": "NOUN",
+    "noun": "NOUN",
+    "word": None,
+}
+ARGUMENT_ROLES = ("subject", "object", "indirect_object")
+
+# Each keyword of Phrase, in the order of the words, with its role and the keyword of its head.
+_SLOTS: dict[str, tuple[str, str | None]] = {
+    "subject_adjective": ("adjective", "subject"),
+    "subject": ("subject", "verb"),
+    "verb": ("verb", None),
+    "indirect_object": ("indirect_object", "verb"),
+    "object_adjective": ("adjective", "object"),
+    "object": ("object", "verb"),
+    "adjective": ("adjective", "noun"),
+    "modifier": ("modifier", "noun"),
+    "noun": ("noun", None),
+    "word": ("word", None),
+}
+
+
+class Grammar(NamedTuple):
+    """The shape of a phrase: each word's role, and the index of its head (-1 for the root)."""
+
+    roles: tuple[str, ...]
+    heads: tuple[int, ...]
+
+    @property
+    def root(self) -> int:
+        return self.heads.index(-1)
+
+    def dependents(self, head: int) -> list[int]:
+        """The words that hang on `head`, from left to right."""
+        return [index for index, parent in enumerate(self.heads) if parent == head]
+
+    def __str__(self) -> str:
+        return "-".join(self.roles)
+
+
+@cache
+def _grammar_of(slots: tuple[str, ...]) -> Grammar:
+    roles, heads = zip(*(_SLOTS[slot] for slot in slots), strict=True)
+    for slot, head in zip(slots, heads, strict=True):
+        if head is not None and head not in slots:
+            raise ValueError(f"A phrase with {slot!r} also needs {head!r}.")
+    roots = [slot for slot, head in zip(slots, heads, strict=True) if head is None]
+    if len(roots) > 1:
+        raise ValueError(
+            f"A phrase has one head, so it cannot have both {roots[0]!r} and {roots[1]!r}. "
+            "A verb's nouns are its 'subject', 'object' and 'indirect_object'."
+        )
+    return Grammar(roles, tuple(-1 if head is None else slots.index(head) for head in heads))
+
+
+@cache
+def _slots_of(pattern: str) -> tuple[str, ...]:
+    """Read a pattern such as "adjective subject verb object" as keywords of Phrase."""
+    slots = pattern.lower().replace("-", " ").split()
+    for index, slot in enumerate(slots):
+        if slot not in _SLOTS:
+            raise ValueError(
+                f"The pattern {pattern!r} has the unknown role {slot!r}. "
+                f"The roles are {', '.join(_SLOTS)}."
+            )
+        following = slots[index + 1 : index + 2]
+        if slot == "adjective" and following in (["subject"], ["object"]):
+            slots[index] = f"{following[0]}_adjective"
+        elif slot == "noun" and following == ["noun"]:
+            slots[index] = "modifier"
+    if len(set(slots)) < len(slots):
+        raise ValueError(f"The pattern {pattern!r} names a role twice.")
+    return tuple(slots)
+
+
+@total_ordering
+class Phrase:
+    """An immutable phrase, written by grammatical role.
+
+    Each word is a lemma, in any letter case. Its role gives its part of speech; to override
+    that, or to choose one for `word`, write a tag as in ``"book/VERB"``.
+
+    Parameters
+    ----------
+    subject, verb, object, indirect_object : str, default=None
+        A verb and any of its arguments.
+    subject_adjective, object_adjective : str, default=None
+        Adjectives of the subject and of the object.
+    adjective, modifier, noun : str, default=None
+        A noun phrase. `modifier` is the first noun of a compound.
+    word : str, default=None
+        A single word. With no tag it takes its most frequent part of speech.
+
+    Attributes
+    ----------
+    words : tuple of str
+        The words in English order.
+    grammar : named tuple
+        `grammar.roles` holds each word's role and `grammar.heads` the index of its head.
+
+    Examples
+    --------
+    >>> from sklearn_compdist import Phrase
+    >>> phrase = Phrase(subject="dog", verb="chase", object="cat")
+    >>> str(phrase), str(phrase.grammar)
+    ('dog chase cat', 'subject-verb-object')
+    >>> phrase == Phrase.from_string("dog chase cat", "subject verb object")
+    True
+    """
+
+    __slots__ = ("_grammar", "_words")
+
+    def __init__(
+        self,
+        *,
+        subject: str | None = None,
+        verb: str | None = None,
+        object: str | None = None,
+        indirect_object: str | None = None,
+        subject_adjective: str | None = None,
+        object_adjective: str | None = None,
+        adjective: str | None = None,
+        modifier: str | None = None,
+        noun: str | None = None,
+        word: str | None = None,
+    ) -> None:
+        arguments = locals()
+        given = {slot: arguments[slot] for slot in _SLOTS if arguments[slot] is not None}
+        if not given:
+            raise ValueError("A phrase needs at least one word.")
+        for slot, text in given.items():
+            if not isinstance(text, str) or not text.strip():
+                raise ValueError(f"The {slot} of a phrase must be a word, got {text!r}.")
+        self._grammar = _grammar_of(tuple(given))
+        self._words = tuple(str(text).strip() for text in given.values())
+
+    @classmethod
+    def from_string(cls, text: str, pattern: str) -> Self:
+        """Read words separated by spaces.
+
+        Parameters
+        ----------
+        text : str
+            The words.
+        pattern : str
+            One role for each word, separated by spaces or hyphens, as in ``"verb-object"``,
+            ``"noun noun"`` or ``"adjective subject verb adjective object"``.
+
+        Returns
+        -------
+        Phrase
+        """
+        slots, words = _slots_of(pattern), text.split()
+        if len(words) != len(slots):
+            raise ValueError(
+                f"The phrase {text!r} has {len(words)} words, "
+                f"but the pattern {pattern!r} has {len(slots)} roles."
+            )
+        return cls(**dict(zip(slots, words, strict=True)))
+
+    @classmethod
+    def from_tree(cls, words: Sequence[str], roles: Sequence[str], heads: Sequence[int]) -> Self:
+        """Build a phrase of any shape.
+
+        Parameters
+        ----------
+        words : sequence of str
+        roles : sequence of str
+            For each word one of subject, verb, object, indirect_object, adjective, modifier,
+            noun and word.
+        heads : sequence of int
+            For each word the index of its head, or -1 for the one root.
+
+        Returns
+        -------
+        Phrase
+        """
+        if not len(words) == len(roles) == len(heads):
+            raise ValueError("words, roles and heads must have the same length.")
+        if unknown := set(roles) - set(ROLE_TAGS):
+            raise ValueError(f"Unknown roles {sorted(unknown)}; use {', '.join(ROLE_TAGS)}.")
+        grammar = Grammar(tuple(roles), tuple(map(int, heads)))
+        reached = grammar.dependents(-1)[:1]
+        for head in reached:
+            reached.extend(grammar.dependents(head))
+        if not words or len(reached) != len(words):
+            raise ValueError(f"heads must form one tree whose root has the head -1, got {heads}.")
+        phrase = cls.__new__(cls)
+        phrase._words, phrase._grammar = tuple(words), grammar
+        return phrase
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self._words
+
+    @property
+    def grammar(self) -> Grammar:
+        return self._grammar
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Phrase):
+            return NotImplemented
+        return self._words == other._words and self._grammar == other._grammar
+
+    def __lt__(self, other: Self) -> bool:
+        return (self._words, self._grammar) < (other._words, other._grammar)
+
+    def __hash__(self) -> int:
+        return hash(self._words)
+
+    def __str__(self) -> str:
+        return " ".join(self._words)
+
+    def __repr__(self) -> str:
+        return f"<Phrase {str(self)!r}: {self._grammar}>"
