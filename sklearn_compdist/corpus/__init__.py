@@ -1,0 +1,5 @@
+"""Text in, integer columns out: readers, storage, each word's occurrences and arguments."""
+
+from sklearn_compdist.corpus._corpus import Corpus
+
+__all__ = ["Corpus"]

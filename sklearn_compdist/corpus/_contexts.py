@@ -1,0 +1,123 @@
+"""Count the words around token positions."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+
+from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
+from sklearn_compdist.corpus._grammar import PREPOSITION, PREPOSITION_OBJECT, sentence_bounds
+
+KINDS = ("sentence", "window", "dependency")
+
+
+def count_contexts(
+    arrays: Mapping[str, np.ndarray],
+    relation_kinds: np.ndarray,
+    positions: np.ndarray,
+    columns: np.ndarray,
+    n_columns: int,
+    kind: str,
+    window: int,
+) -> csr_array:
+    """Return a row of context counts per position. The arguments have been checked."""
+    shared = arrays["tokens"], arrays["type_words"], arrays["places"], positions, columns
+    fill: Callable[..., int]
+    extra: tuple[Any, ...]
+    if kind == "dependency":
+        governors = np.empty(MAX_SENTENCE_TOKENS, np.int64)
+        fill, extra = (
+            _fill_linked,
+            (arrays["heads"], arrays["relations"], relation_kinds, governors),
+        )
+    else:
+        reach = MAX_SENTENCE_TOKENS if kind == "sentence" else min(window, MAX_SENTENCE_TOKENS)
+        fill, extra = _fill_near, (int(reach),)
+
+    # A kernel stops at the first row that might not fit, and goes on in a larger buffer.
+    indptr = np.zeros(len(positions) + 1, np.int64)
+    indices = np.empty(16 * len(positions) + MAX_SENTENCE_TOKENS, np.int32)
+    row = 0
+    while (row := fill(*shared, indptr, indices, row, *extra)) < len(positions):
+        indices.resize(2 * len(indices), refcheck=False)
+    indices.resize(indptr[-1], refcheck=False)
+
+    if len(indices) and indices.max() >= n_columns:
+        raise ValueError(f"columns holds {indices.max()}, but n_columns is {n_columns}.")
+    if len(indices) < 2**31:
+        indptr = indptr.astype(np.int32)  # or scipy would widen the indices
+    data = np.ones(len(indices), np.float32)
+    return csr_array((data, indices, indptr), shape=(len(positions), n_columns))
+
+
+@njit(nogil=True, cache=True)
+def _fill_near(
+    tokens: np.ndarray,
+    type_words: np.ndarray,
+    places: np.ndarray,
+    positions: np.ndarray,
+    columns: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    first_row: int,
+    reach: int,
+) -> int:
+    size = indptr[first_row]
+    for row in range(first_row, len(positions)):
+        if size + MAX_SENTENCE_TOKENS > len(indices):
+            return row
+        position = positions[row]
+        start = position - (places[position] if places[position] < reach else reach)
+        for other in range(start, position + reach + 1):
+            if other > position and (other == len(places) or places[other] == 0):
+                break
+            column = columns[type_words[tokens[other]]]
+            indices[size] = column  # kept only if the next line moves on
+            size += (column >= 0) & (other != position)
+        indptr[row + 1] = size
+    return len(positions)
+
+
+@njit(nogil=True, cache=True)
+def _fill_linked(
+    tokens: np.ndarray,
+    type_words: np.ndarray,
+    places: np.ndarray,
+    positions: np.ndarray,
+    columns: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    first_row: int,
+    heads: np.ndarray,
+    relations: np.ndarray,
+    kinds: np.ndarray,
+    governors: np.ndarray,
+) -> int:
+    size = indptr[first_row]
+    for row in range(first_row, len(positions)):
+        if size + MAX_SENTENCE_TOKENS > len(indices):
+            return row
+        position = positions[row]
+        start, stop = sentence_bounds(places, position)
+        for token in range(start, stop):
+            governors[token - start] = token + heads[token]  # a root governs itself
+        # Give prepositions the shape they have in UD: sit > on > chair becomes sit > chair > on.
+        for token in range(start, stop):
+            if kinds[relations[token]] == PREPOSITION_OBJECT and heads[token]:
+                preposition = token + heads[token]
+                governors[preposition - start] = token
+                if heads[preposition] == -1 and kinds[relations[preposition - 1]] == PREPOSITION:
+                    preposition -= 1  # out of
+                    governors[preposition - start] = token
+                head = preposition + heads[preposition]
+                governors[token - start] = token if head == preposition else head
+        for other in range(start, stop):
+            linked = governors[other - start] == position or governors[position - start] == other
+            if linked and other != position:
+                column = columns[type_words[tokens[other]]]
+                indices[size] = column
+                size += column >= 0
+        indptr[row + 1] = size
+    return len(positions)

@@ -1,0 +1,246 @@
+"""The stored form: a JSON manifest that names a data folder of raw little-endian arrays.
+
+A save writes a new data folder and then replaces the manifest, which is one atomic step.
+"""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+from xxhash import xxh3_128, xxh3_128_hexdigest
+
+from sklearn_compdist.exceptions import CorpusError
+
+FORMAT = 1
+DTYPES = {
+    "tokens": "<i4",
+    "heads": "<i2",
+    "relations": "<u2",
+    "places": "<u2",
+    "sentence_starts": "<i8",
+    "type_text": "u1",
+    "type_offsets": "<i8",
+    "type_words": "<i4",
+    "word_text": "u1",
+    "word_offsets": "<i8",
+    "word_counts": "<i8",
+    "word_tags": "<i4",
+    "spelling_text": "u1",
+    "spelling_offsets": "<i8",
+    "spelling_words": "<i4",
+    "index_blocks": "<i8",
+    "index_keys": "<i8",
+    "index_runs": "<i8",
+    "index_positions": "<u4",
+}
+_KIND = "sklearn-compdist corpus"
+_MANIFEST = "manifest.json"
+_LOCK = "compdist.lock"
+_DATA_FOLDER = re.compile(r"columns-[0-9a-f]{16}")
+
+
+@dataclass(frozen=True)
+class Store:
+    """The content of a corpus."""
+
+    arrays: dict[str, np.ndarray]
+    annotation: dict[str, Any]
+    fingerprint: str
+    key: str  # the name of the data folder, which is new for every save
+
+
+class Writer:
+    """Append to the arrays of a data folder, with plain writes so that a full disk raises."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.checksums = {name: xxh3_128() for name in DTYPES}
+
+    def append(self, **arrays: np.ndarray) -> None:
+        for name, values in arrays.items():
+            data = np.ascontiguousarray(values, DTYPES[name]).data
+            with _file(self.folder, name).open("ab") as file:
+                file.write(data)
+            self.checksums[name].update(data)
+
+    def map(self, name: str) -> np.ndarray:
+        return _map(self.folder, name)
+
+
+def write_store(path: Path, fill: Callable[[Writer], dict[str, Any]], *, durable: bool) -> Store:
+    """Put a corpus at `path`, all or nothing.
+
+    `fill` writes the arrays and returns the annotation. `durable` waits for the disk, so that
+    the corpus also survives a power cut.
+    """
+    with _claim(path):
+        _remove_unused_data(path)
+        writer = Writer(path / f"columns-{secrets.token_hex(8)}")
+        try:
+            writer.folder.mkdir()
+            manifest = _describe(writer, fill(writer))
+            draft = writer.folder / _MANIFEST
+            draft.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+            if durable:
+                for file in writer.folder.iterdir():
+                    with file.open("r+b") as stream:
+                        os.fsync(stream.fileno())
+            draft.replace(path / _MANIFEST)
+        finally:
+            _remove_unused_data(path)
+        return open_store(path)
+
+
+def open_store(path: Path) -> Store:
+    """Check the corpus at `path` and map its arrays."""
+    manifest = _read_manifest(path)
+    if manifest.get("format") != FORMAT:
+        raise CorpusError(
+            f"The corpus at {path} has format {manifest.get('format')!r}, and this version of "
+            f"sklearn-compdist reads format {FORMAT}. Upgrade, or index the text again."
+        )
+    try:
+        folder, files = path / manifest["data"], manifest["files"]
+        if not _DATA_FOLDER.fullmatch(manifest["data"]) or manifest["fingerprint"] != _fingerprint(
+            files, manifest["annotation"]
+        ):
+            raise _damaged(path, f"{_MANIFEST} has changed")
+        for name in DTYPES:
+            if fault := _fault(_file(folder, name), files[name]):
+                raise _damaged(path, f"{name}.bin {fault}")
+    except (KeyError, TypeError) as error:
+        raise _damaged(path, f"{_MANIFEST} has changed") from error
+    arrays = {name: _map(folder, name) for name in DTYPES}
+    return Store(arrays, manifest["annotation"], manifest["fingerprint"], folder.name)
+
+
+def _file(folder: Path, name: str) -> Path:
+    return folder / f"{name}.bin"
+
+
+def _map(folder: Path, name: str) -> np.ndarray:
+    return np.memmap(_file(folder, name), DTYPES[name], mode="r")
+
+
+def _damaged(path: Path, cause: str) -> CorpusError:
+    return CorpusError(
+        f"The corpus at {path} is damaged: {cause}. Restore it, or index the text again."
+    )
+
+
+def _describe(writer: Writer, annotation: dict[str, Any]) -> dict[str, Any]:
+    files = {}
+    for name, checksum in writer.checksums.items():
+        status = _file(writer.folder, name).stat()
+        files[name] = {
+            "dtype": DTYPES[name],
+            "size": status.st_size,
+            "mtime_ns": status.st_mtime_ns,
+            "xxh3": checksum.hexdigest(),
+        }
+    return {
+        "kind": _KIND,
+        "format": FORMAT,
+        "fingerprint": _fingerprint(files, annotation),
+        "data": writer.folder.name,
+        "annotation": annotation,
+        "files": files,
+    }
+
+
+def _fingerprint(files: dict[str, Any], annotation: dict[str, Any]) -> str:
+    # The index follows from the rest, and its layout depends on the block size.
+    content = [files[name]["xxh3"] for name in DTYPES if not name.startswith("index_")]
+    return xxh3_128_hexdigest(json.dumps([content, annotation], sort_keys=True).encode())
+
+
+def _fault(file: Path, record: dict[str, Any]) -> str | None:
+    """Say how a file differs from its record. Only a file with another mtime is read."""
+    if not file.is_file():
+        return "is missing"
+    status = file.stat()
+    if status.st_size != record["size"]:
+        return f"has {status.st_size} bytes instead of {record['size']}"
+    if status.st_mtime_ns == record["mtime_ns"]:
+        return None
+    checksum = _checksum(file, status.st_mtime_ns, status.st_ctime_ns)
+    return None if checksum == record["xxh3"] else "has changed"
+
+
+@lru_cache(maxsize=256)
+def _checksum(file: Path, *times: int) -> str:
+    """Hash a file, once per process for as long as its times stay the same."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, xxh3_128).hexdigest()
+
+
+def _read_manifest(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        raise CorpusError(f"There is no corpus at {path}. Was it moved or deleted?")
+    if not (path / _MANIFEST).is_file():
+        raise CorpusError(
+            f"{path} is not a saved corpus, or its save did not finish: it holds no {_MANIFEST}. "
+            "To read text, use Corpus.from_conllu or `compdist index`."
+        )
+    try:
+        manifest = json.loads((path / _MANIFEST).read_bytes())
+    except ValueError as error:
+        raise _damaged(path, f"{_MANIFEST} is not valid JSON") from error
+    if not isinstance(manifest, dict) or manifest.get("kind") != _KIND:
+        raise CorpusError(
+            f"{path} is not a saved corpus: its {_MANIFEST} describes something else."
+        )
+    return manifest
+
+
+def _is_ours(path: Path) -> bool:
+    """Tell whether a path holds a corpus, the remains of one, or nothing."""
+    with suppress(CorpusError):
+        return bool(_read_manifest(path))
+    if not path.is_dir():
+        return False
+    names = {entry.name for entry in path.iterdir()} - {_LOCK}
+    others = {name for name in names if not _DATA_FOLDER.fullmatch(name)}
+    return not others or (others == {_MANIFEST} and others != names)
+
+
+@contextmanager
+def _claim(path: Path) -> Iterator[None]:
+    """Be the only writer of a corpus folder; if the write fails, leave no new folder behind."""
+    is_new = not path.exists()
+    if not is_new and not _is_ours(path):
+        raise CorpusError(f"{path} exists and is not a saved corpus. Choose another path.")
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path / _LOCK, blocking=False):
+            yield
+    except Timeout:
+        raise CorpusError(f"Another process is writing a corpus to {path}.") from None
+    except BaseException:
+        if is_new:
+            with suppress(OSError):
+                (path / _LOCK).unlink(missing_ok=True)
+                path.rmdir()
+        raise
+
+
+def _remove_unused_data(path: Path) -> None:
+    """Remove the data folders of replaced, failed and killed saves."""
+    in_use = None
+    if (path / _MANIFEST).exists():
+        with suppress(CorpusError):
+            in_use = _read_manifest(path).get("data")
+    for entry in path.iterdir():
+        if _DATA_FOLDER.fullmatch(entry.name) and entry.name != in_use:
+            shutil.rmtree(entry, ignore_errors=True)

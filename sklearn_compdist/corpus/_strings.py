@@ -1,0 +1,138 @@
+"""Many strings as two flat arrays, and a hash table that numbers them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numba import njit, uint64
+
+_NEWLINE = 10
+
+
+class StringTable(Sequence[str]):
+    """Strings without line breaks, decoded on demand.
+
+    `text` holds their UTF-8 bytes, each followed by a newline, and string ``i`` starts at
+    ``offsets[i]``.
+    """
+
+    def __init__(self, text: np.ndarray, offsets: np.ndarray) -> None:
+        self.text = text
+        self.offsets = offsets
+        # Single items come several times faster from a memoryview than from an array.
+        self._text = text.data
+        self._offsets = offsets.data
+
+    @classmethod
+    def from_strings(cls, strings: Sequence[str]) -> Self:
+        text = np.frombuffer(bytearray("\n".join([*strings, ""]), "utf-8"), np.uint8)
+        return cls(text, np.concatenate([[0], np.flatnonzero(text == _NEWLINE) + 1]))
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        index = range(len(self._offsets) - 1)[index]
+        if isinstance(index, range):
+            return [self[i] for i in index]
+        return str(self._text[self._offsets[index] : self._offsets[index + 1] - 1], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.joined().split("\n")[:-1])
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} strings, starting {self[:5]}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.text, self.offsets)
+
+    def joined(self) -> str:
+        """Return all the strings, each followed by a newline."""
+        return str(self._text, "utf-8")
+
+
+class Interner:
+    """Number distinct byte strings in order of first appearance, without holding the GIL."""
+
+    _n_strings: int
+
+    def __init__(self) -> None:
+        self._allocate(n_strings=256, n_bytes=4096)
+
+    def __len__(self) -> int:
+        return self._n_strings
+
+    def add(self, data: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """Return the id of each ``data[start:stop]``."""
+        ids = np.empty(len(starts), np.int32)
+        done = 0
+        while True:
+            state = self._slots, self._text, self._offsets, self._n_strings
+            done, self._n_strings = _intern(data, starts, stops, ids, done, *state)
+            if done == len(ids):
+                return ids
+            known = self.table()
+            n_bytes = 4 * len(known.text) + int(stops[done] - starts[done]) + 1
+            self._allocate(4 * len(known) + 1, n_bytes)
+            self.add_table(known)
+
+    def add_table(self, table: StringTable) -> np.ndarray:
+        """Return the id of each string of a table."""
+        return self.add(table.text, table.offsets[:-1], table.offsets[1:] - 1)
+
+    def table(self) -> StringTable:
+        """Return the distinct strings, by id."""
+        offsets = self._offsets[: self._n_strings + 1]
+        return StringTable(self._text[: offsets[-1]], offsets)
+
+    def _allocate(self, n_strings: int, n_bytes: int) -> None:
+        self._slots = np.full(2 << (n_strings - 1).bit_length(), -1, np.int32)
+        self._text = np.empty(n_bytes, np.uint8)
+        self._offsets = np.zeros(n_strings + 1, np.int64)
+        self._n_strings = 0
+
+
+@njit(nogil=True, cache=True)
+def _intern(
+    data: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    ids: np.ndarray,
+    first: int,
+    slots: np.ndarray,
+    text: np.ndarray,
+    offsets: np.ndarray,
+    n_strings: int,
+) -> tuple[int, int]:
+    """Fill `ids` from `first` on until the table is full; return how far, and the table's size.
+
+    FNV-1a with linear probing. Unsigned indices spare numba's test for negative ones.
+    """
+    mask = uint64(len(slots) - 1)
+    for k in range(first, len(starts)):
+        start, size = starts[k], stops[k] - starts[k]
+        code = uint64(0xCBF29CE484222325)
+        for i in range(size):
+            code = (code ^ uint64(data[uint64(start + i)])) * uint64(0x100000001B3)
+        slot = (code ^ (code >> uint64(32))) & mask
+        while slots[slot] >= 0:
+            known = offsets[slots[slot]]
+            if offsets[slots[slot] + 1] - known == size + 1:
+                i = 0
+                while i < size and text[uint64(known + i)] == data[uint64(start + i)]:
+                    i += 1
+                if i == size:
+                    break
+            slot = (slot + uint64(1)) & mask
+        if slots[slot] < 0:
+            end = offsets[n_strings]
+            if n_strings + 1 == len(offsets) or end + size >= len(text):
+                return k, n_strings
+            for i in range(size):
+                text[end + i] = data[start + i]
+            text[end + size] = _NEWLINE
+            slots[slot] = n_strings
+            n_strings += 1
+            offsets[n_strings] = end + size + 1
+        ids[k] = slots[slot]
+    return len(starts), n_strings

@@ -1,0 +1,107 @@
+"""Words: how they derive from token types, and how they are looked up."""
+
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from sklearn_compdist.corpus._strings import StringTable
+
+UNTAGGED = "X"
+
+
+def fold(text: str) -> str:
+    """Return the spelling under which a lemma or form is kept."""
+    return unicodedata.normalize("NFC", text.lower())
+
+
+def build_vocabulary(
+    types: StringTable, type_counts: np.ndarray
+) -> tuple[dict[str, np.ndarray], list[str]]:
+    """Return the stored arrays that describe the words, and the names of their tags."""
+    import polars as pl  # slow to import, and not needed to open a corpus
+
+    lemma, tag = pl.col("lemma"), pl.col("tag")
+    fields = pl.Series(fold(types.joined()).split("\n")[:-1]).str.split_exact("\t", 2)
+    by_type = (
+        fields.struct.rename_fields(["form", "lemma", "tag"])
+        .struct.unnest()
+        .with_columns(
+            count=type_counts,
+            lemma=pl.when(lemma.is_in(["_", ""])).then("form").otherwise(lemma),
+            tag=tag.str.to_uppercase()
+            .str.replace_all("/", "|", literal=True)
+            .replace({"PROPN": "NOUN", "_": UNTAGGED, "": UNTAGGED}),
+        )
+        .with_columns(word=pl.concat_str(lemma, tag, separator="/"))
+    )
+    by_word = (
+        by_type.group_by("word")
+        .agg(pl.col("count").sum(), lemma.first(), tag.first())
+        .sort("count", "word", descending=[True, False])
+        .with_row_index("id")
+    )
+    by_type = by_type.join(by_word.select("word", "id"), on="word", maintain_order="left")
+
+    # For each spelling, the words that have it as their lemma, then those that have it as a form.
+    lemmas = by_word.select(spelling="lemma", id="id", count="count", inflected=False)
+    forms = (
+        by_type.filter(pl.col("form") != lemma)
+        .group_by("form", "id")
+        .agg(pl.col("count").sum())
+        .select(spelling="form", id="id", count="count", inflected=True)
+    )
+    entries = pl.concat([lemmas, forms]).sort(
+        "spelling", "inflected", "count", "id", descending=[False, False, True, False]
+    )
+
+    tag_names = by_word["tag"].unique().sort().to_list()
+    words = StringTable.from_strings(by_word["word"].to_list())
+    spellings = StringTable.from_strings(entries["spelling"].to_list())
+    arrays = {
+        "type_words": by_type["id"].to_numpy(),
+        "word_text": words.text,
+        "word_offsets": words.offsets,
+        "word_counts": by_word["count"].to_numpy(),
+        "word_tags": by_word["tag"].cast(pl.Enum(tag_names)).to_physical().to_numpy(),
+        "spelling_text": spellings.text,
+        "spelling_offsets": spellings.offsets,
+        "spelling_words": entries["id"].to_numpy(),
+    }
+    return arrays, tag_names
+
+
+class Vocabulary(Mapping[str, int]):
+    """Word to id, by binary search in the stored spellings, so that there is nothing to build."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.words = StringTable(arrays["word_text"], arrays["word_offsets"])
+        self._spellings = StringTable(arrays["spelling_text"], arrays["spelling_offsets"])
+        self._spelling_words = arrays["spelling_words"]
+        self._found: dict[str, tuple[int, ...]] = {}
+
+    def candidates(self, spelling: str) -> tuple[int, ...]:
+        """Return the ids of the words with this lemma, then of those with this form."""
+        if spelling not in self._found:
+            start = stop = bisect_left(self._spellings, spelling)
+            while stop < len(self._spellings) and self._spellings[stop] == spelling:
+                stop += 1
+            if start == stop:
+                return ()
+            self._found[spelling] = tuple(self._spelling_words[start:stop].tolist())
+        return self._found[spelling]
+
+    def __getitem__(self, word: Any) -> int:
+        if isinstance(word, str):
+            for word_id in self.candidates(word.rpartition("/")[0]):
+                if self.words[word_id] == word:
+                    return word_id
+        raise KeyError(word)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __len__(self) -> int:
+        return len(self.words)
