@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-Matrix = NDArray | sparse.sparray | sparse.spmatrix
+Matrix: TypeAlias = NDArray | sparse.sparray | sparse.spmatrix
 
 # Lets sums be vectorised, but keeps the meaning of infinity and NaN.
 VECTORIZE = {"reassoc", "contract"}

@@ -27,6 +27,20 @@ class Cut(NamedTuple):
     scores: NDArray
 
 
+class _Disposable:
+    """An array that hands itself over when NumPy asks for a copy.
+
+    fastcluster copies its input even with ``preserve_input=False``, which would double
+    the memory that a tree needs.
+    """
+
+    def __init__(self, array: NDArray) -> None:
+        self.array = array
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray:
+        return self.array
+
+
 def ward_tree(X: Matrix, metric: str) -> tuple[NDArray, NDArray]:
     """Return the linkage matrix of the rows that are not constant, and their indices."""
     distances, leaves = condensed_pearson_distances(X)
@@ -35,7 +49,7 @@ def ward_tree(X: Matrix, metric: str) -> tuple[NDArray, NDArray]:
     if metric == "unit_euclidean":
         distances *= 2
         np.sqrt(distances, out=distances)
-    return fastcluster.linkage(distances, "ward", preserve_input=False), leaves
+    return fastcluster.linkage(_Disposable(distances), "ward", preserve_input=False), leaves
 
 
 def cut_tree(linkage: NDArray, n_clusters: int) -> tuple[NDArray, NDArray]:

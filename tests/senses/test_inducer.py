@@ -1,3 +1,5 @@
+import tracemalloc
+
 import fastcluster
 import numpy as np
 import pytest
@@ -214,3 +216,15 @@ def test_bad_parameters_are_named(parameters, error, message):
 def test_a_huge_tree_is_refused(max_samples):
     with pytest.raises(ValueError, match="Set max_samples to 50,000 or less"):
         WardPearsonSenseInducer(max_samples=max_samples).fit(np.zeros((100_000, 3)))
+
+
+def test_the_distances_are_held_once():
+    X, _ = blobs([1500, 1500], dtype=np.float32)
+    inducer = WardPearsonSenseInducer().fit(X[:20])
+    tracemalloc.start()
+    try:
+        inducer.fit(X)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert 1 < peak / (4 * len(X) ** 2) < 1.5
