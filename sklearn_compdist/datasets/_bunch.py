@@ -26,6 +26,11 @@ def _number(keys: Iterable[Hashable]) -> NDArray[np.intp]:
     return np.array([ids.setdefault(key, len(ids)) for key in keys], dtype=np.intp)
 
 
+def phrase_key(phrase: Phrase | str) -> str:
+    """Text that two phrases share when they differ at most in letter case."""
+    return (phrase if isinstance(phrase, str) else f"{phrase}\t{phrase.grammar}").casefold()
+
+
 def _head(phrase: Phrase | str) -> str:
     return (phrase if isinstance(phrase, str) else phrase.words[phrase.grammar.root]).casefold()
 
@@ -37,7 +42,7 @@ def to_bunch(
     first, second, ratings, raters, marks = zip(*judgements, strict=True)
     data = np.empty((len(judgements), 2), dtype=object)
     data[:, 0], data[:, 1] = first, second
-    groups = _number(zip(first, second, strict=True))
+    groups = _number((phrase_key(j.first), phrase_key(j.second)) for j in judgements)
     target = np.array(ratings, dtype=np.float64)
     sizes = np.bincount(groups)
 
@@ -46,9 +51,10 @@ def to_bunch(
         share = np.bincount(groups, marks) / sizes
         high = np.where((share == 0) | (share == 1), share, np.nan)[groups]
 
-    rows = slice(None) if per_rater else np.unique(groups, return_index=True)[1]
+    first_rows = np.unique(groups, return_index=True)[1]
+    rows = slice(None) if per_rater else first_rows
     return Bunch(
-        data=data[rows],
+        data=data[first_rows][groups[rows]],
         target=target if per_rater else np.bincount(groups, target) / sizes,
         groups=groups[rows],
         verb_groups=_number(map(_head, first))[rows],

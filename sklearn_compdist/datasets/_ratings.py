@@ -1,0 +1,178 @@
+"""Loaders of rated pairs of phrases or words."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import Bunch
+
+from sklearn_compdist.datasets._bunch import to_bunch
+from sklearn_compdist.datasets._columns import Columns, check_columns
+from sklearn_compdist.datasets._judgements import first_row, holds_ratings, read_judgements
+from sklearn_compdist.datasets._public import PHRASE_SETS, PUBLIC_SETS, identify
+from sklearn_compdist.datasets._tables import Table, read_file, read_frame
+
+
+def load_ratings(
+    source: str | PathLike[str] | Any,
+    *,
+    name: str | None = None,
+    per_rater: bool = False,
+    return_X_y: bool = False,
+    pattern: str | None = None,
+    columns: Mapping[str, str | None] | Sequence[str] | None = None,
+    encoding: str | None = None,
+) -> Bunch | tuple[NDArray[np.object_], NDArray[np.float64]]:
+    """Load pairs of phrases or words with ratings of their similarity.
+
+    Columns are recognised by name: ``word1, word2``; ``phrase1, phrase2`` or ``sentence1,
+    sentence2``; or roles such as ``subject1, verb1, object1, subject2, ...``; then ``rating``,
+    ``score`` or ``similarity``; and optionally ``rater``, ``annotator`` or ``participant``.
+    The public sets are recognised by their content.
+
+    Parameters
+    ----------
+    source : path-like or DataFrame
+        A text file separated by commas, tabs, semicolons or spaces, a workbook (xlsx, xls,
+        ods), or a pandas or polars DataFrame.
+    name : str, default=None
+        The set to load, where the source holds several.
+    per_rater : bool, default=False
+        Give a row for each rating. By default there is a row for each distinct pair, in order
+        of first appearance, with its mean rating.
+    return_X_y : bool, default=False
+        Return ``(data, target)`` in place of the Bunch.
+    pattern : str, default=None
+        The roles of the words in phrases given as text, such as ``"subject verb object"``.
+        With no pattern, text of several words stays a string.
+    columns : dict or list of str, default=None
+        A dict names the columns that are not recognised, as in ``{"word1": "cue", "rating":
+        "avg"}``; the value None disregards one. A list names all columns of a file that has no
+        header, in order.
+    encoding : str, default=None
+        The encoding of a text file that is not in UTF-8, UTF-16 or Windows-1252.
+
+    Returns
+    -------
+    Bunch, or the tuple (data, target)
+        data : ndarray of shape (n_rows, 2)
+            The two phrases. In the sets of ambiguous verbs, the first holds the ambiguous verb
+            and the second its landmark.
+        target : ndarray of shape (n_rows,)
+            The ratings.
+        groups : ndarray of shape (n_rows,)
+            An integer for each distinct pair.
+        verb_groups : ndarray of shape (n_rows,)
+            An integer for each verb of a first phrase, or for its head where it has no verb.
+        raters : ndarray of shape (n_rows,) or None
+            Who gave each rating. None without `per_rater`, or if the source does not say.
+        high : ndarray of shape (n_rows,) or None
+            1.0 for a pair marked HIGH, 0.0 for LOW and NaN for both. None if there are no marks.
+        name : str
+            The name of a public set of phrases, or else the file's stem.
+        citation : str or None
+            The work to cite for a public set.
+
+    Raises
+    ------
+    FormatError
+        If the columns are ambiguous or a row cannot be read. No row is ever left out.
+
+    See Also
+    --------
+    load_rating_sets : All sets of a file.
+    fetch_ratings : Download a public set.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from sklearn_compdist.datasets import load_ratings
+    >>> table = pl.DataFrame({
+    ...     "phrase1": ["show draw crowd", "show draw crowd", "artist draw picture"],
+    ...     "phrase2": ["show attract crowd", "show attract crowd", "artist attract picture"],
+    ...     "rating": [7, 6, 2],
+    ... })
+    >>> X, y = load_ratings(table, pattern="subject verb object", return_X_y=True)
+    >>> X[0, 1]
+    <Phrase 'show attract crowd': subject-verb-object>
+    >>> y
+    array([6.5, 2. ])
+    """
+    sets = load_rating_sets(
+        source, per_rater=per_rater, pattern=pattern, columns=columns, encoding=encoding
+    )
+    if name is None and len(sets) == 1:
+        [name] = sets
+    if name not in sets:
+        holder = source if isinstance(source, str | PathLike) else "The DataFrame"
+        remedy = "Choose one with name=." if name is None else f"It has no set {name!r}."
+        raise ValueError(f"{holder} holds {', '.join(map(repr, sets))}. {remedy}")
+    rated = sets[name]
+    return (rated.data, rated.target) if return_X_y else rated
+
+
+def load_rating_sets(
+    source: str | PathLike[str] | Any,
+    *,
+    per_rater: bool = False,
+    pattern: str | None = None,
+    columns: Mapping[str, str | None] | Sequence[str] | None = None,
+    encoding: str | None = None,
+) -> dict[str, Bunch]:
+    """Load every rated set that a file holds.
+
+    The file of Mitchell & Lapata (2010) holds three sets, and a workbook one for each sheet of
+    ratings. Sets that are not public are then named ``<stem>-<sheet>``.
+
+    Parameters
+    ----------
+    source, per_rater, pattern, columns, encoding
+        As for :func:`load_ratings`.
+
+    Returns
+    -------
+    dict of str to Bunch
+        Each set under its name, as from :func:`load_ratings`.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from sklearn_compdist.datasets import load_rating_sets
+    >>> table = pl.DataFrame({"word1": ["dog"], "word2": ["hound"], "score": [6.5]})
+    >>> list(load_rating_sets(table))
+    ['ratings']
+    """
+    columns = check_columns(columns)
+    tables = _read_tables(source, columns, encoding)
+    sets = {}
+    for table in tables:
+        kinds = read_judgements(table, columns, pattern)
+        for kind, judgements in kinds.items():
+            public = identify(judgements)
+            parts = [
+                table.path.stem if table.path else "ratings",
+                table.sheet if len(tables) > 1 else None,
+                kind if len(kinds) > 1 else None,
+            ]
+            name = "-".join(filter(None, parts))
+            if public is not None and public in PHRASE_SETS and public not in sets:
+                name = public
+            citation = PUBLIC_SETS[public].citation if public else None
+            sets[name] = to_bunch(judgements, name, citation, per_rater)
+    return sets
+
+
+def _read_tables(source: object, columns: Columns, encoding: str | None) -> list[Table]:
+    if isinstance(source, str | PathLike):
+        tables = read_file(Path(source).expanduser(), encoding, partial(first_row, columns=columns))
+        # If no sheet looks right, reading the first one says what it lacks.
+        return [table for table in tables if holds_ratings(table, columns)] or tables[:1]
+    if hasattr(source, "columns") and hasattr(source, "to_numpy"):
+        return [read_frame(source)]
+    raise TypeError(
+        f"source must be a path or a pandas or polars DataFrame, got {type(source).__name__}."
+    )
