@@ -1,0 +1,184 @@
+"""The base class of composers."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_compdist._validation import check_dense_size
+from sklearn_compdist.compose._parts import Part
+from sklearn_compdist.compose._phrase_tensors import PhraseTensors
+from sklearn_compdist.phrases import EncodedPhrases
+from sklearn_compdist.phrases._encoded import PhraseBlock
+from sklearn_compdist.phrases._phrase import Grammar
+
+# What composing a block gives: vectors, or factored parts with the ids of their phrases.
+Composed = np.ndarray | list[tuple[np.ndarray, Part]]
+
+_ARGUMENT_RANKS = {"object": 1, "indirect_object": 2, "subject": 3}
+
+
+def attachment_order(grammar: Grammar, head: int) -> list[int]:
+    """A word's dependents as they join it: modifiers, nearest first, the objects, the subject."""
+    return sorted(
+        grammar.dependents(head),
+        key=lambda word: (_ARGUMENT_RANKS.get(grammar.roles[word], 0), abs(word - head)),
+    )
+
+
+class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+    """Base class of composers. Write `combine` for two words; longer phrases follow from it.
+
+    The two-word model applies along the grammar: modifiers to their nouns, then the verb to its
+    object, then that to the subject. A single word keeps its vector.
+
+    Attributes
+    ----------
+    n_dimensions_ : int
+        The dimension d of the word vectors seen in `fit`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_compdist import Composer
+    >>> class MaxComposer(Composer):
+    ...     def combine(self, u, v):
+    ...         return np.maximum(u, v)
+    >>> MaxComposer().fit_transform([[[0, 6, 2], [1, 8, 0]]])
+    array([[1., 8., 2.]])
+    """
+
+    def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+        """Compose dependents with their heads.
+
+        Parameters
+        ----------
+        u : ndarray of shape (n, d)
+            The arguments or modifiers.
+        v : ndarray of shape (n, d)
+            The verbs or head nouns.
+
+        Returns
+        -------
+        ndarray of shape (n, d)
+        """
+        raise NotImplementedError(f"{type(self).__name__} has no formula for two bare vectors.")
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the parameters and note the dimension.
+
+        Parameters
+        ----------
+        X : EncodedPhrases or array-like of shape (n, n_words, d) or (n, 2, n_words, d)
+            In a bare array two words are (u, v), three are subject, verb and object, four have
+            an indirect object before the object, and five an adjective before each noun.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        phrases = self._encoded(X)
+        self._check_parameters()
+        self._fit(phrases)
+        self.n_dimensions_ = phrases.n_features
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Compose each phrase.
+
+        Parameters
+        ----------
+        X : EncodedPhrases or array-like of shape (n, n_words, d) or (n, 2, n_words, d)
+
+        Returns
+        -------
+        ndarray of shape (n, d) or (n, 2, d), or PhraseTensors if any phrase is a matrix
+        """
+        check_is_fitted(self)
+        phrases = self._encoded(X)
+        if phrases.n_features != self.n_dimensions_:
+            raise ValueError(
+                f"X has vectors of {phrases.n_features} dimensions, but {type(self).__name__} "
+                f"was fitted on {self.n_dimensions_}."
+            )
+        composed = ((block.ids, self._compose_checked(block)) for block in phrases.blocks())
+        return _assemble(phrases, composed)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the dimensions of vector-valued phrases.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str
+        """
+        check_is_fitted(self)
+        prefix = type(self).__name__.lower()
+        return np.array([f"{prefix}{i}" for i in range(self.n_dimensions_)], dtype=object)
+
+    def _encoded(self, X: Any) -> EncodedPhrases:
+        return X if isinstance(X, EncodedPhrases) else EncodedPhrases.from_array(X)
+
+    def _check_parameters(self) -> None:
+        """Raise an error for a bad parameter."""
+
+    def _fit(self, phrases: EncodedPhrases) -> None:
+        """Set up fitted attributes. They may depend on the corpus, but not on the phrases."""
+
+    def _compose_checked(self, block: PhraseBlock) -> Composed:
+        composed = self._compose(block)
+        if isinstance(composed, np.ndarray) and not np.isfinite(composed).all():
+            raise ValueError(
+                f"{type(self).__name__} gave NaN or infinity for a {block.grammar} phrase. "
+                "Scale the word vectors down, or check the formula."
+            )
+        return composed
+
+    def _compose(self, block: PhraseBlock) -> Composed:
+        return self._subtree(block, block.grammar.root)
+
+    def _subtree(self, block: PhraseBlock, head: int) -> np.ndarray:
+        """The vector of a word with all that hangs on it."""
+        vector = self._word(block, head)
+        for dependent in attachment_order(block.grammar, head):
+            vector = self._attach(block, head, dependent, self._subtree(block, dependent), vector)
+        return vector
+
+    def _word(self, block: PhraseBlock, word: int) -> np.ndarray:
+        return block.vectors(word)
+
+    def _attach(
+        self, block: PhraseBlock, head: int, dependent: int, u: np.ndarray, v: np.ndarray
+    ) -> np.ndarray:
+        return self.combine(u, v)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = True
+        return tags
+
+
+def _assemble(phrases: EncodedPhrases, composed: Iterable[tuple[np.ndarray, Composed]]) -> Any:
+    """Put the results for distinct phrases back in the order of X."""
+    pieces: list[tuple[np.ndarray, Part]] = []
+    for ids, result in composed:
+        pieces += [(ids, Part(None, (result,)))] if isinstance(result, np.ndarray) else result
+    places = np.empty(phrases.n_ids, np.intp)
+    ids = np.concatenate([ids for ids, _ in pieces])
+    places[ids] = np.arange(len(ids))
+    index, parts = places[phrases.index], [part for _, part in pieces]
+    if any(len(part.shape) > 1 for part in parts):
+        return PhraseTensors(parts, index, phrases.lexicon and phrases.lexicon.n_jobs)
+    shape = (*index.shape, *parts[0].shape)
+    check_dense_size(shape, np.float64, "The phrase vectors", "Take fewer phrases at a time.")
+    vectors = np.concatenate([part.scales[0] for part in parts])
+    del parts, pieces
+    return vectors[index]

@@ -1,0 +1,86 @@
+"""Composers that mix word vectors by a fixed formula."""
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from sklearn_compdist.compose._base import Composed, Composer, attachment_order
+from sklearn_compdist.compose._parts import Part
+from sklearn_compdist.phrases._encoded import PhraseBlock
+from sklearn_compdist.space._base import unit_rows
+
+
+class VerbOnlyComposer(Composer):
+    """The non-compositional baseline p = v: the verb, or the head of a noun phrase.
+
+    Examples
+    --------
+    >>> from sklearn_compdist import VerbOnlyComposer
+    >>> horse, run = [0, 6, 2, 10, 4], [1, 8, 4, 4, 0]
+    >>> VerbOnlyComposer().fit_transform([[horse, run]])
+    array([[1., 8., 4., 4., 0.]])
+    """
+
+    def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+        return v
+
+
+class AdditiveComposer(Composer):
+    """The sum p = u + v.
+
+    Parameters
+    ----------
+    normalize : bool, default=False
+        Whether each word is first scaled to unit length.
+
+    Examples
+    --------
+    >>> from sklearn_compdist import AdditiveComposer
+    >>> horse, run = [0, 6, 2, 10, 4], [1, 8, 4, 4, 0]
+    >>> AdditiveComposer().fit_transform([[horse, run]])
+    array([[ 1., 14.,  6., 14.,  4.]])
+    """
+
+    def __init__(self, *, normalize: bool = False) -> None:
+        self.normalize = normalize
+
+    def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+        return u + v
+
+    def _check_parameters(self) -> None:
+        check_scalar(self.normalize, "normalize", (bool, np.bool_))
+
+    def _word(self, block: PhraseBlock, word: int) -> np.ndarray:
+        return unit_rows(block.vectors(word)) if self.normalize else block.vectors(word)
+
+
+class MultiplicativeComposer(Composer):
+    """The element-wise product p = u ⊙ v.
+
+    Examples
+    --------
+    >>> from sklearn_compdist import MultiplicativeComposer
+    >>> horse, run = [0, 6, 2, 10, 4], [1, 8, 4, 4, 0]
+    >>> MultiplicativeComposer().fit_transform([[horse, run]])
+    array([[ 0., 48.,  8., 40.,  0.]])
+    """
+
+    def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+        return u * v
+
+
+class TensorProductComposer(Composer):
+    """The outer product p = u ⊗ v, with one axis for each word. It stays factored.
+
+    Examples
+    --------
+    >>> from sklearn_compdist import TensorProductComposer
+    >>> TensorProductComposer().fit_transform([[[1, 2], [3, 4]]]).shape
+    (1, 2, 2)
+    """
+
+    def _compose(self, block: PhraseBlock) -> Composed:
+        def axes(head: int) -> list[int]:
+            dependents = reversed(attachment_order(block.grammar, head))
+            return [*(word for dependent in dependents for word in axes(dependent)), head]
+
+        return [(block.ids, Part(None, tuple(map(block.vectors, axes(block.grammar.root)))))]

@@ -1,0 +1,134 @@
+"""Factored phrases that share one tensor, and their inner products."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import mul
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import gen_batches
+
+from sklearn_compdist._cache import memoized
+from sklearn_compdist._parallel import parallel_map
+from sklearn_compdist.tensors._factored import BLOCK_ELEMENTS, FactoredTensor, peak
+
+_MAX_MATRIX_ELEMENTS = 1 << 25
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The phrases core ⊙ (scales[0] ⊗ scales[1] ⊗ …), one for each row of the scales.
+
+    A core of None is all ones. With `operands` the core has one more axis, its last, which each
+    phrase contracts with its own operand. `key` names the core's content.
+    """
+
+    core: FactoredTensor | None
+    scales: tuple[np.ndarray, ...]
+    key: Any = None
+    operands: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.scales[0])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(scale.shape[1] for scale in self.scales)
+
+    def take(self, phrases: Any) -> Self:
+        operands = None if self.operands is None else self.operands[phrases]
+        return replace(self, scales=tuple(s[phrases] for s in self.scales), operands=operands)
+
+    def term_weights(self) -> np.ndarray:
+        """The weight of each term of the core in each phrase, of shape (n_terms, n)."""
+        assert self.core is not None
+        weights = self.core.weights[:, None]
+        if self.operands is None:
+            return np.broadcast_to(weights, (len(weights), len(self)))
+        return weights * self.core.term_values(len(self.scales), self.operands)
+
+    def toarray(self) -> np.ndarray:
+        result = np.ones(len(self))
+        for scale in self.scales:
+            result = np.einsum("n...,ni->n...i", result, scale)
+        if self.core is None:
+            return result
+        if self.operands is None:
+            return result * self.core.toarray()
+        tables, rows = self.core.tables[:-1], self.core.rows[:, :-1]
+        cores = [FactoredTensor(tables, rows, weights) for weights in self.term_weights().T]
+        return result * [core.toarray() for core in cores]
+
+    def matrix(self) -> tuple[np.ndarray, float]:
+        """The dense core divided by its largest magnitude, and that magnitude."""
+        core = self.core
+        assert core is not None
+
+        def build() -> tuple[np.ndarray, float]:
+            matrix = core.toarray()
+            largest = float(max(matrix.max(), -matrix.min())) or 1.0
+            matrix /= largest
+            return matrix, largest
+
+        n_bytes = core.shape[0] * core.shape[1] * core.dtype.itemsize
+        return memoized(("matrix", self.key or core), build, n_bytes)
+
+
+Task = tuple[Part, np.ndarray, Part, np.ndarray]
+
+
+def inner_products(tasks: Sequence[Task], n_jobs: int | None) -> Iterable[np.ndarray]:
+    """For each task, the products of some phrases of one part with some of another."""
+    is_light = all(left.core is None and right.core is None for left, _, right, _ in tasks)
+    # The cores refer to the whole space, which must not be sent to other processes.
+    return parallel_map(_inner, tasks, 1 if is_light else n_jobs, "Comparing", share_memory=True)
+
+
+def _inner(task: Task) -> np.ndarray:
+    left, right = task[0].take(task[1]), task[2].take(task[3])
+    if left.core is None:
+        left, right = right, left
+    scales = [a * b for a, b in zip(left.scales, right.scales, strict=True)]
+    if left.core is None:
+        return np.prod([scale.sum(axis=1) for scale in scales], axis=0)
+    if right.core is None:
+        values = (left.core.term_values(axis, scale) for axis, scale in enumerate(scales))
+        return reduce(mul, values, left.term_weights().astype(np.float64)).sum(axis=0)
+    has_operands = left.operands is not None or right.operands is not None
+    if len(scales) == 2 and not has_operands and np.prod(left.shape) <= _MAX_MATRIX_ELEMENTS:
+        return _inner_by_matrices(left, right, *scales)
+    return _inner_by_terms(left, right, scales)
+
+
+def _inner_by_matrices(
+    left: Part, right: Part, rows: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """⟨(s₁⊗o₁)⊙V₁, (s₂⊗o₂)⊙V₂⟩ = (s₁⊙s₂)ᵀ (V₁⊙V₂) (o₁⊙o₂), for all phrases of two verbs."""
+    (first, first_peak), (second, second_peak) = left.matrix(), right.matrix()
+    column_peaks = peak(columns)
+    columns = (columns / column_peaks).astype(first.dtype).T
+    products = np.empty((len(first), len(rows)))
+    for block in gen_batches(len(first), max(1, (1 << 17) // first.shape[1])):
+        products[block] = (first[block] * second[block]) @ columns
+    return np.einsum("ni,in->n", rows, products) * column_peaks[:, 0] * first_peak * second_peak
+
+
+def _inner_by_terms(left: Part, right: Part, scales: list[np.ndarray]) -> np.ndarray:
+    """Sum over all pairs of terms of the two cores, which needs no dense tensor."""
+    assert left.core is not None and right.core is not None
+    # Phrases with equal scales, as under regression, share their sum over pairs of terms.
+    is_shared = all((scale == scale[0]).all() for scale in scales)
+    sets = [slice(None)] if is_shared else [slice(n, n + 1) for n in range(len(left))]
+    left_weights, right_weights = left.term_weights(), right.term_weights()
+    products = np.zeros(len(left))
+    for phrases in sets:
+        for block in gen_batches(len(left_weights), max(1, BLOCK_ELEMENTS // len(right_weights))):
+            gram = np.ones((block.stop - block.start, len(right_weights)))
+            for axis, scale in enumerate(scales):
+                vectors = left.core.tables[axis][left.core.rows[block, axis]] * scale[phrases][0]
+                largest = peak(vectors)
+                gram *= right.core.term_values(axis, vectors / largest).T * largest
+            sums = gram @ right_weights[:, phrases]
+            products[phrases] += np.einsum("tn,tn->n", left_weights[block, phrases], sums)
+    return products

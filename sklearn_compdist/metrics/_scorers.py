@@ -1,0 +1,94 @@
+"""Scores of a model against human ratings."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.exceptions import UndefinedMetricWarning
+from sklearn.metrics import make_scorer
+from sklearn.pipeline import Pipeline
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+
+from sklearn_compdist.phrases import PhraseEncoder
+
+_DECIMALS = 10
+
+
+def check_vector(values: Any, name: str) -> np.ndarray:
+    return column_or_1d(check_array(values, ensure_2d=False, dtype=np.float64, input_name=name))
+
+
+def round_ties(similarities: np.ndarray) -> np.ndarray:
+    """Round away the last digits, so that values that are equal in theory rank as ties."""
+    fraction, exponent = np.frexp(similarities)
+    return np.ldexp(fraction.round(_DECIMALS), exponent)
+
+
+def spearman(y_true: Any, y_pred: Any) -> float:
+    """Return Spearman's rank correlation ρ.
+
+    Values are rounded to ten significant digits before ranking, so that rounding errors break
+    no ties. If either side is constant, ρ is undefined: the result is 0, with a warning.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n,)
+        Ratings.
+    y_pred : array-like of shape (n,)
+        Similarities.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from sklearn_compdist import spearman
+    >>> round(spearman([1, 4, 7], [0.1, 0.3, 0.2]), 3)
+    0.5
+    """
+    columns = check_vector(y_true, "y_true"), check_vector(y_pred, "y_pred")
+    check_consistent_length(*columns)
+    ranks = rankdata(round_ties(np.array(columns)), axis=1)
+    for name, values in zip(("ratings", "similarities"), ranks, strict=True):
+        if np.ptp(values) == 0:
+            message = f"All {name} are equal, so Spearman's rho is undefined and scored as 0."
+            warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
+            return 0.0
+    return float(np.corrcoef(ranks)[0, 1])
+
+
+spearman_scorer = make_scorer(spearman)
+
+
+def coverage_scorer(estimator: Any, X: Any, y: Any = None) -> float:
+    """Return the share of rows in which every word has a vector.
+
+    Parameters
+    ----------
+    estimator : fitted Pipeline that starts with a PhraseEncoder, or a search over one
+    X : array-like of shape (n,) or (n, 2)
+    y : ignored
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from sklearn_compdist import PhraseEncoder, coverage_scorer
+    >>> from sklearn_compdist.datasets import make_corpus
+    >>> encoder = PhraseEncoder(make_corpus().corpus, handle_unknown="mean").fit()
+    >>> coverage_scorer(encoder, [["dog", "cat"], ["dog", "snark"]])
+    0.5
+    """
+    estimator = getattr(estimator, "best_estimator_", estimator)
+    if isinstance(estimator, PhraseEncoder):
+        return float(estimator.transform(X).known.mean())
+    if not isinstance(estimator, Pipeline):
+        raise TypeError(f"Coverage needs a pipeline with a PhraseEncoder, got {estimator!r}.")
+    for index, (_, step) in enumerate(estimator.steps):
+        if isinstance(step, PhraseEncoder | Pipeline):
+            return coverage_scorer(step, estimator[:index].transform(X) if index else X)
+    raise TypeError("Coverage needs a pipeline with a PhraseEncoder.")

@@ -1,0 +1,66 @@
+"""A picklable handle to all that the corpus says about a word."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sklearn_compdist._cache import Arrays, cached
+from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.exceptions import CorpusError
+from sklearn_compdist.senses._induction import SenseInventory
+from sklearn_compdist.space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class Uses:
+    """A word's uses in the corpus: where, with which arguments (rows of the space), which sense."""
+
+    positions: np.ndarray
+    arguments: np.ndarray
+    senses: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """What composers need beyond a phrase's own vectors. Words are rows of the space."""
+
+    corpus: Corpus | None
+    space: Space
+    inventory: SenseInventory | None
+    active_only: bool
+    n_jobs: int | None
+
+    @cached_property
+    def key(self) -> str:
+        return fingerprint(
+            code_version("corpus", "phrases"),
+            self.corpus and self.corpus.fingerprint,
+            self.space.fingerprint_,
+            self.inventory and self.inventory.key,
+            self.active_only,
+        )
+
+    def corpus_word(self, row: int) -> str:
+        return self.space.words_[row]
+
+    def uses(self, row: int, roles: tuple[str, ...]) -> Uses:
+        """All uses of a word that fill `roles` with words that have vectors."""
+        return Uses(**cached(("uses", self.key, int(row), roles), lambda: self._uses(row, roles)))
+
+    def _uses(self, row: int, roles: tuple[str, ...]) -> Arrays:
+        if self.corpus is None:
+            raise CorpusError(
+                "This model learns from a word's arguments, so PhraseEncoder needs a parsed corpus."
+            )
+        word = self.corpus_word(row)
+        positions, words = self.corpus.arguments(word, roles, active_only=self.active_only)
+        arguments = self.space.corpus_rows(self.corpus)[words]
+        is_known = (arguments >= 0).all(axis=1)
+        positions, arguments = positions[is_known], arguments[is_known]
+        if self.inventory is None:
+            senses = np.full(len(positions), -1)
+        else:
+            senses = self.inventory.label(word, positions)
+        return {"positions": positions, "arguments": arguments, "senses": senses}

@@ -1,0 +1,46 @@
+"""Context vectors: the mean of the vectors of the words around an occurrence."""
+
+import numba
+import numpy as np
+from scipy import sparse
+
+
+@numba.njit(nogil=True, cache=True, fastmath={"contract"})
+def _mean_rows(
+    indptr: np.ndarray, indices: np.ndarray, counts: np.ndarray, vectors: np.ndarray
+) -> np.ndarray:
+    means = np.zeros((len(indptr) - 1, vectors.shape[1]), vectors.dtype)
+    for row in range(len(means)):
+        mean = means[row]
+        total = counts[indptr[row] : indptr[row + 1]].sum()
+        for entry in range(indptr[row], indptr[row + 1]):
+            vector = vectors[indices[entry]]
+            share = vectors.dtype.type(counts[entry]) / vectors.dtype.type(total)
+            for column in range(len(mean)):
+                mean[column] += share * vector[column]
+    return means
+
+
+def mean_vectors(counts: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
+    """For each row of word counts, the mean of those words' vectors; zero for an empty row."""
+    table = np.ascontiguousarray(vectors).view()
+    table.setflags(write=False)  # One compiled version for mapped and fresh arrays.
+    return _mean_rows(
+        counts.indptr.astype(np.int64, copy=False),
+        counts.indices.astype(np.int32, copy=False),
+        counts.data.astype(np.float32, copy=False),
+        table,
+    )
+
+
+def project_means(counts: sparse.csr_array, vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """`mean_vectors(counts, vectors) @ axes.T`, at a cost that follows the distinct words."""
+    is_used = np.zeros(len(vectors), bool)
+    is_used[counts.indices] = True
+    used = np.flatnonzero(is_used)
+    projected = np.zeros((len(vectors), len(axes)), vectors.dtype)
+    axes = axes.astype(vectors.dtype)
+    for start in range(0, len(used), 128):  # Small enough to stay in the processor's cache.
+        rows = used[start : start + 128]
+        projected[rows] = vectors[rows] @ axes.T
+    return mean_vectors(counts, projected)

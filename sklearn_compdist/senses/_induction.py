@@ -1,0 +1,142 @@
+"""The senses of corpus words, induced on demand and cached."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone
+from xxhash import xxh3_64_intdigest
+
+from sklearn_compdist._cache import Arrays, cached, recall, remember
+from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._parallel import parallel_map, single_blas_thread
+from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.senses._contexts import mean_vectors, project_means
+from sklearn_compdist.senses._pearson import standardize_rows
+from sklearn_compdist.space import Space
+
+# Parameters by which clusterers state the fewest samples that they accept.
+_SIZE_PARAMETERS = ("n_clusters", "n_components", "min_samples", "min_cluster_size", "n_neighbors")
+_POSITIONS_PER_BATCH = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class WordSenses:
+    """The clustered occurrences of one word. A word with no contexts has no centroids."""
+
+    positions: np.ndarray
+    labels: np.ndarray
+    centroids: np.ndarray
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        """A context's products with these rank the senses as Pearson's r does."""
+        return standardize_rows(self.centroids.astype(np.float64))
+
+
+def cluster_contexts(
+    clusterer: BaseEstimator, contexts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Labels from any clusterer, numbered by falling size with -1 for noise, and centroids."""
+    needed = [
+        value
+        for name, value in clusterer.get_params().items()
+        if name.rpartition("__")[2] in _SIZE_PARAMETERS and isinstance(value, int)
+    ]
+    labels = np.zeros(len(contexts), np.intp)
+    if len(contexts) > max([2, *needed]) and any((row != contexts[0]).any() for row in contexts):
+        found = np.asarray(clone(clusterer).fit_predict(contexts))
+        if (found >= 0).any():
+            _, inverse, sizes = np.unique(
+                found[found >= 0], return_inverse=True, return_counts=True
+            )
+            labels[found < 0] = -1
+            labels[found >= 0] = np.argsort(np.argsort(-sizes, kind="stable"))[inverse]
+    members = sparse.csr_array(labels == np.arange(labels.max(initial=-1) + 1)[:, None])
+    return labels, mean_vectors(members, contexts)
+
+
+@dataclass(frozen=True, eq=False)
+class SenseInventory:
+    """Induces each word's senses from the corpus alone, so no phrase affects another."""
+
+    corpus: Corpus
+    space: Space
+    clusterer: BaseEstimator
+    context: str
+    window: int
+    max_contexts: int
+    seed: int
+
+    @cached_property
+    def key(self) -> str:
+        return fingerprint(
+            code_version("corpus", "senses"),
+            self.corpus.fingerprint,
+            self.space.fingerprint_,
+            (self.clusterer, self.context, self.window, self.max_contexts, self.seed),
+        )
+
+    def senses(self, word: str) -> WordSenses:
+        """The senses of one corpus word."""
+        return recall((self.key, word)) or self._hold(word, self._fetch(word))
+
+    def senses_of_all(self, words: Iterable[str], n_jobs: int | None) -> dict[str, WordSenses]:
+        """The senses of many words, the missing ones induced in parallel."""
+        found = {word: recall((self.key, word)) for word in words}
+        missing = [word for word, senses in found.items() if senses is None]
+        # Workers of a search need the same words: in different orders they share the work.
+        np.random.default_rng().shuffle(missing)
+        results = parallel_map(self._fetch, missing, n_jobs, "Inducing senses")
+        for word, arrays in zip(missing, results, strict=True):
+            found[word] = self._hold(word, arrays)
+        return found
+
+    def label(self, word: str, positions: np.ndarray) -> np.ndarray:
+        """The sense of any occurrences: their cluster, or else the nearest centroid (eq. 9)."""
+        senses = self.senses(word)
+        labels = np.zeros(len(positions), np.intp)
+        if len(senses.positions) == 0:
+            return labels - 1
+        nearest = np.searchsorted(senses.positions[:-1], positions)
+        is_clustered = senses.positions[nearest] == positions
+        labels[is_clustered] = senses.labels[nearest[is_clustered]]
+        others = np.flatnonzero(~is_clustered)
+        with single_blas_thread():
+            for start in range(0, len(others), _POSITIONS_PER_BATCH):
+                batch = others[start : start + _POSITIONS_PER_BATCH]
+                counts = self.context_counts(positions[batch])
+                labels[batch] = project_means(counts, self.space.vectors_, senses.axes).argmax(1)
+        return labels
+
+    def context_counts(self, positions: np.ndarray) -> sparse.csr_array:
+        """The context words of each occurrence, with a column for each row of the space."""
+        return self.corpus.count_contexts(
+            positions,
+            self.space.corpus_rows(self.corpus, contexts_only=True),
+            len(self.space.vectors_),
+            kind=self.context,
+            window=self.window,
+        )
+
+    def _hold(self, word: str, arrays: Arrays) -> WordSenses:
+        return remember((self.key, word), WordSenses(**arrays), 2 * arrays["centroids"].nbytes)
+
+    def _fetch(self, word: str) -> Arrays:
+        return cached(("senses", self.key, word), lambda: self._induce(word))
+
+    def _induce(self, word: str) -> Arrays:
+        is_in_corpus = word in self.corpus.word_ids
+        positions = self.corpus.occurrences(word) if is_in_corpus else np.empty(0, np.int64)
+        if len(positions) > self.max_contexts:
+            generator = np.random.default_rng([self.seed, xxh3_64_intdigest(word.encode())])
+            sample = generator.choice(len(positions), self.max_contexts, replace=False)
+            positions = positions[np.sort(sample)]
+        counts = self.context_counts(positions)
+        has_context = np.diff(counts.indptr) > 0
+        contexts = mean_vectors(counts[has_context], self.space.vectors_)
+        with single_blas_thread():
+            labels, centroids = cluster_contexts(self.clusterer, contexts)
+        return {"positions": positions[has_context], "labels": labels, "centroids": centroids}

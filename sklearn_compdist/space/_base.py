@@ -1,0 +1,204 @@
+"""What every space of word vectors offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_scalar, gen_batches
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_compdist._cache import memoized
+from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.exceptions import UnknownWordError
+
+
+class Space(BaseEstimator, ABC):
+    """Base class of spaces: `fit(corpus)` gives each word of a vocabulary a vector.
+
+    Attributes
+    ----------
+    words_ : sequence of str
+        The word of each row.
+    vocabulary_ : mapping of str to int
+        The row of each word.
+    vectors_ : ndarray of shape (n_words, d)
+    fingerprint_ : str
+        Equal for equal spaces; the cache's key for all that is derived from the vectors.
+
+    Examples
+    --------
+    >>> from sklearn_compdist import CountSpace, Space
+    >>> isinstance(CountSpace(), Space)
+    True
+    """
+
+    words_: Sequence[str]
+    vectors_: np.ndarray
+    fingerprint_: str
+
+    @abstractmethod
+    def _find(self, text: str, tag: str | None) -> int:
+        """The row for a word as a user typed it, or -1."""
+
+    @property
+    def vocabulary_(self) -> Mapping[str, int]:
+        words = self.words_
+        key = ("vocabulary", self.fingerprint_)
+        return memoized(key, lambda: {word: row for row, word in enumerate(words)}, 80 * len(words))
+
+    def corpus_rows(self, corpus: Corpus, *, contexts_only: bool = False) -> np.ndarray:
+        """Return the row of each of a corpus's words, or -1 where it has no vector.
+
+        Parameters
+        ----------
+        corpus : Corpus
+        contexts_only : bool, default=False
+            Whether function words and stop words get -1 too.
+
+        Returns
+        -------
+        ndarray of int32, with an entry for each word id
+        """
+
+        def compute() -> np.ndarray:
+            if contexts_only:
+                is_context = content_words(corpus, self._stop_list())
+                return np.where(is_context, self.corpus_rows(corpus), np.int32(-1))
+            return self._corpus_rows(corpus)
+
+        key = ("rows", self.fingerprint_, corpus.fingerprint, contexts_only)
+        return memoized(key, compute, 4 * len(corpus.words))
+
+    def _corpus_rows(self, corpus: Corpus) -> np.ndarray:
+        rows = self.vocabulary_
+        return np.array([rows.get(word, -1) for word in corpus.words], np.int32)
+
+    def _stop_list(self) -> Collection[str]:
+        return ()
+
+    def find(self, word: str, tag: str | None = None) -> int:
+        """Return the row of a word, or -1 if it has no vector.
+
+        Parameters
+        ----------
+        word : str
+            In any letter case, with or without a tag as in ``"book/VERB"``.
+        tag : str, default=None
+            The part of speech of a word that names none itself.
+
+        Returns
+        -------
+        int
+        """
+        text, _, own_tag = word.rpartition("/")
+        if text and own_tag.isalpha() and (row := self._find(text, own_tag.upper())) >= 0:
+            return row
+        return self._find(word, tag)
+
+    def transform(self, X: Iterable[str]) -> np.ndarray:
+        """Look up words.
+
+        Parameters
+        ----------
+        X : iterable of str
+
+        Returns
+        -------
+        ndarray of shape (n_words, d)
+        """
+        return self.vectors_[self._rows(X)]
+
+    def nearest_neighbors(self, word: str, n_neighbors: int = 10) -> list[tuple[str, float]]:
+        """Return the other words with the highest cosine to `word`.
+
+        Parameters
+        ----------
+        word : str
+        n_neighbors : int, default=10
+
+        Returns
+        -------
+        list of (word, cosine), nearest first
+        """
+        check_scalar(n_neighbors, "n_neighbors", Integral, min_val=1)
+        rows = self._rows([word])
+        neighbors, cosines = self.kneighbors(self.vectors_[rows], n_neighbors, exclude=rows)
+        return [(self.words_[r], float(c)) for r, c in zip(neighbors[0], cosines[0], strict=True)]
+
+    def kneighbors(
+        self, vectors: np.ndarray, n_neighbors: int, *, exclude: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Find the words with the highest cosine to each of many vectors.
+
+        Parameters
+        ----------
+        vectors : ndarray of shape (n, d)
+        n_neighbors : int
+        exclude : ndarray of shape (n,) or (n, n_excluded), default=None
+            For each vector the rows that may not be its neighbours; -1 stands for none.
+
+        Returns
+        -------
+        rows, cosines : ndarray of shape (n, n_neighbors), nearest first
+        """
+        table = self.vectors_
+        exclude = np.empty((len(vectors), 0), int) if exclude is None else exclude
+        exclude = exclude.reshape(len(vectors), -1)
+        n_neighbors = min(n_neighbors, len(table) - exclude.shape[1])
+        queries = unit_rows(vectors).astype(table.dtype)
+        rows = np.empty((len(queries), n_neighbors), np.intp)
+        cosines = np.empty(rows.shape)
+        for batch in gen_batches(len(queries), max(1, (1 << 24) // len(table))):
+            distances = queries[batch] @ table.T
+            distances *= -self._inverse_norms()
+            query, column = np.nonzero(exclude[batch] >= 0)
+            distances[query, exclude[batch][query, column]] = np.inf
+            nearest = np.argpartition(distances, n_neighbors - 1, axis=1)[:, :n_neighbors]
+            found = np.take_along_axis(distances, nearest, axis=1)
+            order = np.lexsort((nearest, found), axis=1)
+            rows[batch] = np.take_along_axis(nearest, order, axis=1)
+            cosines[batch] = -np.take_along_axis(found, order, axis=1)
+        return rows, cosines
+
+    def _inverse_norms(self) -> np.ndarray:
+        def compute() -> np.ndarray:
+            norms = np.sqrt(np.einsum("ij,ij->i", self.vectors_, self.vectors_))
+            return 1 / np.where(norms > 0, norms, 1)
+
+        return memoized(("inverse norms", self.fingerprint_), compute, 8 * len(self.vectors_))
+
+    def _rows(self, words: Iterable[str]) -> np.ndarray:
+        check_is_fitted(self)
+        if isinstance(words, str):
+            raise ValueError(f"Expected a list of words, got the string {words!r}.")
+        rows = []
+        for word in words:
+            rows.append(self.find(word))
+            if rows[-1] < 0:
+                raise UnknownWordError(f"The word {word!r} has no vector.")
+        return np.array(rows, np.intp)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def unit_rows(vectors: Any) -> np.ndarray:
+    """Scale vectors along the last axis to length 1; zero vectors stay zero."""
+    norms = np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64))
+    return vectors / np.where(norms > 0, norms, 1)[..., None].astype(vectors.dtype)
+
+
+def content_words(corpus: Corpus, stop_list: Collection[str]) -> np.ndarray:
+    """Mark the nouns, verbs, adjectives and adverbs, or with no tags all words, bar stop words."""
+    tags = ("NOUN", "VERB", "ADJ", "ADV") if corpus.is_tagged else ("X",)
+    is_content = np.isin(corpus.word_tags, tags)
+    for text in stop_list:
+        for word in (text, *(f"{text.lower()}/{tag}" for tag in tags)):
+            if word in corpus.word_ids:
+                is_content[corpus.word_ids[word]] = False
+    return is_content

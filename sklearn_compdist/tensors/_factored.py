@@ -1,0 +1,143 @@
+"""A tensor kept as a weighted sum of outer products."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import gen_batches
+
+from sklearn_compdist._validation import check_dense_size
+
+BLOCK_ELEMENTS = 1 << 23
+
+
+@dataclass(frozen=True, eq=False)
+class FactoredTensor:
+    """The tensor Σₜ weights[t] · tables[0][rows[t, 0]] ⊗ tables[1][rows[t, 1]] ⊗ …
+
+    Terms point into tables of vectors, so a verb's tensor takes a few integers for each
+    distinct tuple of arguments.
+    """
+
+    tables: tuple[np.ndarray, ...]
+    rows: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def from_dense(cls, tensor: np.ndarray) -> Self:
+        """One term for each vector along the last axis."""
+        leading = tensor.shape[:-1]
+        fibres = tensor.reshape(-1, tensor.shape[-1])
+        grid = np.indices(leading).reshape(len(leading), len(fibres))
+        tables = (*(np.eye(size, dtype=tensor.dtype) for size in leading), fibres)
+        return cls(tables, np.column_stack([*grid, np.arange(len(fibres))]), np.ones(len(fibres)))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(table.shape[1] for table in self.tables)
+
+    @property
+    def dtype(self) -> np.dtype:
+        return self.tables[0].dtype
+
+    @cached_property
+    def _distinct(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        return [np.unique(rows, return_inverse=True) for rows in self.rows.T]
+
+    def _vectors(self, axis: int) -> np.ndarray:
+        """The distinct vectors on an axis."""
+        return self.tables[axis][self._distinct[axis][0]]
+
+    def _summing(self, axis: int, columns: np.ndarray, n_columns: int) -> sparse.csr_array:
+        """Add weighted terms, which stand in `columns`, by their vector on an axis."""
+        distinct, terms = self._distinct[axis]
+        weights = self.weights.astype(self.dtype)
+        return sparse.csr_array((weights, (terms, columns)), shape=(len(distinct), n_columns))
+
+    def term_values(self, axis: int, vectors: np.ndarray | None) -> np.ndarray:
+        """Each term's inner product on one axis with each vector; None is a vector of ones."""
+        return self._project(axis, vectors)[self._distinct[axis][1]]
+
+    def _project(self, axis: int, vectors: np.ndarray | None) -> np.ndarray:
+        if vectors is None:
+            return self._vectors(axis).sum(axis=1, keepdims=True)
+        return self._vectors(axis) @ vectors.astype(self.dtype).T
+
+    def contract(self, vectors: Sequence[np.ndarray | None], keep: int) -> np.ndarray:
+        """Contract every axis but `keep`, for many phrases at once.
+
+        `vectors` holds for each axis an array of shape (n, d), or None to sum over the axis.
+        The result has the shape (n, d), or (1, d) if no array took part.
+        """
+        axes = [axis for axis in range(len(self.tables)) if axis != keep]
+        given = {axis: array for axis in axes if (array := vectors[axis]) is not None}
+        n_phrases = max(map(len, given.values()), default=1)
+        # Lengths are put back in float64: a product of many float32 factors could overflow.
+        peaks = {axis: peak(array) for axis, array in given.items()}
+        if len(axes) == 1:
+            distinct, terms = self._distinct[axes[0]]
+            summing = self._summing(keep, terms, len(distinct))
+        else:
+            summing = self._summing(keep, np.arange(len(self.rows)), len(self.rows))
+        kept = self._vectors(keep)
+        result = np.empty((n_phrases, self.shape[keep]))
+        for batch in gen_batches(n_phrases, max(64, BLOCK_ELEMENTS // max(summing.shape))):
+            scaled = {axis: array[batch] / peaks[axis][batch] for axis, array in given.items()}
+            if len(axes) == 1:
+                values = self._project(axes[0], scaled.get(axes[0]))
+            else:
+                values = np.ones((len(self.rows), 1), self.dtype)
+                for axis in axes:
+                    values = values * self.term_values(axis, scaled.get(axis))
+            result[batch] = (summing @ values).T @ kept
+        for scale in peaks.values():
+            result *= scale
+        return result
+
+    def toarray(self) -> np.ndarray:
+        """Build the dense tensor."""
+        check_dense_size(self.shape, self.dtype, "A dense tensor", "Reduce the space's dimension.")
+        if len(self.tables) == 1:
+            return self.contract([None], 0)[0].astype(self.dtype)
+        if len(self.tables) == 2:
+            return self._matrix()
+        result = np.zeros((self.shape[0], np.prod(self.shape[1:])), self.dtype)
+        for batch in gen_batches(len(self.rows), max(1, BLOCK_ELEMENTS // result.shape[1])):
+            first, *others = (
+                t[rows] for t, rows in zip(self.tables, self.rows[batch].T, strict=True)
+            )
+            product = self.weights[batch, None].astype(self.dtype)
+            for vectors in others:
+                product = (product[:, :, None] * vectors[:, None, :]).reshape(len(first), -1)
+            result += first.T @ product
+        return result.reshape(self.shape)
+
+    def _matrix(self) -> np.ndarray:
+        """One BLAS product, over the distinct vectors of whichever axis has fewer."""
+        if self._is_plain_product():
+            return self.tables[0].T @ self.tables[1]
+        few, many = sorted((0, 1), key=lambda axis: len(self._distinct[axis][0]))
+        table = self.tables[many]
+        if table.flags.c_contiguous:
+            sums = self._summing(few, self.rows[:, many], len(table)) @ table
+        else:
+            distinct, terms = self._distinct[many]
+            sums = self._summing(few, terms, len(distinct)) @ self._vectors(many)
+        return self._vectors(0).T @ sums if few == 0 else sums.T @ self._vectors(1)
+
+    def _is_plain_product(self) -> bool:
+        n_terms = len(self.rows)
+        return bool(
+            all(len(table) == n_terms for table in self.tables)
+            and (self.rows == np.arange(n_terms)[:, None]).all()
+            and (self.weights == 1).all()
+        )
+
+
+def peak(vectors: np.ndarray) -> np.ndarray:
+    """Each vector's largest magnitude, or 1 for a zero vector, as a column."""
+    largest = np.abs(vectors).max(axis=-1, keepdims=True)
+    return np.where(largest > 0, largest, 1)
