@@ -1,10 +1,12 @@
 """The Corpus class."""
 
+import multiprocessing
 import os
 import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
 from pathlib import Path
@@ -66,6 +68,7 @@ class Corpus:
     def __init__(self, store: Store, path: Path | None = None) -> None:
         if not isinstance(store, Store):
             raise TypeError("Make a corpus with Corpus.from_conllu(paths) or Corpus.load(path).")
+        self._owns_files = False
         self._attach(store, path)
 
     def _attach(self, store: Store, path: Path | None) -> None:
@@ -129,7 +132,9 @@ class Corpus:
             _remove_folder(folder, os.getpid())
             raise
         weakref.finalize(store, _remove_folder, folder, os.getpid())
-        return cls(store)
+        corpus = cls(store)
+        corpus._owns_files = True
+        return corpus
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -494,10 +499,14 @@ class Corpus:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._path is None:
-            # joblib sends a worker an np.memmap's file name, while a dump holds its data.
-            return self._reuse, (self._store, None)
-        return self._reopen, (str(self._path), self.fingerprint)
+        if self._path is not None:
+            return self._reopen, (str(self._path), self.fingerprint)
+        # joblib sends a worker an np.memmap's file name, while a dump holds its data.
+        store = self._store
+        if self._owns_files and multiprocessing.parent_process() is not None:
+            # A worker's own temporary files may be gone before its result is unpickled.
+            store = replace(store, arrays={k: np.array(v) for k, v in store.arrays.items()})
+        return self._reuse, (store, None)
 
     @classmethod
     def _reuse(cls, store: Store, path: Path | None) -> Self:

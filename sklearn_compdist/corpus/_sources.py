@@ -9,6 +9,8 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from sklearn_compdist.exceptions import FormatError
+
 StrPath = str | PathLike[str]
 
 CHUNK_BYTES = 2**24
@@ -24,8 +26,16 @@ class Span(NamedTuple):
     stop: int
     ends_sentence: bool = True  # False if no sentence end was found within the limit
 
-    def read(self) -> np.ndarray:
-        return np.fromfile(self.path, np.uint8, self.stop - self.start, offset=self.start)
+    def read(self, padding: int = 0) -> np.ndarray:
+        """Return the bytes, followed by `padding` newlines."""
+        size = self.stop - self.start
+        data = np.empty(size + padding, np.uint8)
+        with self.path.open("rb") as file:
+            file.seek(self.start)
+            if file.readinto(data[:size].data) != size:
+                raise FormatError("the file shrank while it was being read", self.path)
+        data[size:] = ord("\n")
+        return data
 
     def line_number(self, offset: int) -> int:
         """Return the file's line, counted from 1, that holds a byte of this span."""

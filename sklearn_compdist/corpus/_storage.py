@@ -81,8 +81,8 @@ class Writer:
 def write_store(path: Path, fill: Callable[[Writer], dict[str, Any]], *, durable: bool) -> Store:
     """Put a corpus at `path`, all or nothing.
 
-    `fill` writes the arrays and returns the annotation. `durable` waits for the disk, so that
-    the corpus also survives a power cut.
+    `fill` writes the arrays and returns the annotation. `durable` waits until they are on the
+    disk before an earlier corpus is given up.
     """
     with _claim(path):
         _remove_unused_data(path)

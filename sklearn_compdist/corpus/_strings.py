@@ -6,6 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numba import njit, uint64
 
+from sklearn_compdist.corpus._bytes import load_word
+
 _NEWLINE = 10
 
 
@@ -38,17 +40,13 @@ class StringTable(Sequence[str]):
         return str(self._text[self._offsets[index] : self._offsets[index + 1] - 1], "utf-8")
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.joined().split("\n")[:-1])
+        return iter(str(self._text, "utf-8").split("\n")[:-1])
 
     def __repr__(self) -> str:
         return f"<{len(self):,} strings, starting {self[:5]}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.text, self.offsets)
-
-    def joined(self) -> str:
-        """Return all the strings, each followed by a newline."""
-        return str(self._text, "utf-8")
 
 
 class Interner:
@@ -93,6 +91,17 @@ class Interner:
 
 
 @njit(nogil=True, cache=True)
+def _piece(data: np.ndarray, start: int, size: int) -> np.uint64:
+    """Return up to 8 of the `size` bytes at `start` as one number."""
+    if start + 8 <= len(data):
+        return load_word(data, start) << uint64(64 - 8 * size if size < 8 else 0)
+    piece = uint64(0)
+    for i in range(size if size < 8 else 8):
+        piece = (piece >> uint64(8)) | (uint64(data[start + i]) << uint64(56))
+    return piece
+
+
+@njit(nogil=True, cache=True)
 def _intern(
     data: np.ndarray,
     starts: np.ndarray,
@@ -106,22 +115,24 @@ def _intern(
 ) -> tuple[int, int]:
     """Fill `ids` from `first` on until the table is full; return how far, and the table's size.
 
-    FNV-1a with linear probing. Unsigned indices spare numba's test for negative ones.
+    A multiplicative hash with linear probing.
     """
     mask = uint64(len(slots) - 1)
     for k in range(first, len(starts)):
         start, size = starts[k], stops[k] - starts[k]
-        code = uint64(0xCBF29CE484222325)
-        for i in range(size):
-            code = (code ^ uint64(data[uint64(start + i)])) * uint64(0x100000001B3)
-        slot = (code ^ (code >> uint64(32))) & mask
+        code = uint64(size)
+        for i in range(0, size, 8):
+            code ^= _piece(data, start + i, size - i)
+            code = (code ^ (code >> uint64(32))) * uint64(0x9E3779B97F4A7C15)
+        slot = (code >> uint64(32)) & mask
         while slots[slot] >= 0:
             known = offsets[slots[slot]]
             if offsets[slots[slot] + 1] - known == size + 1:
-                i = 0
-                while i < size and text[uint64(known + i)] == data[uint64(start + i)]:
-                    i += 1
-                if i == size:
+                difference = uint64(0)
+                for i in range(0, size, 8):
+                    rest = size - i
+                    difference |= _piece(text, known + i, rest) ^ _piece(data, start + i, rest)
+                if not difference:
                     break
             slot = (slot + uint64(1)) & mask
         if slots[slot] < 0:

@@ -24,7 +24,7 @@ def build_vocabulary(
     import polars as pl  # slow to import, and not needed to open a corpus
 
     lemma, tag = pl.col("lemma"), pl.col("tag")
-    fields = pl.Series(fold(types.joined()).split("\n")[:-1]).str.split_exact("\t", 2)
+    fields = pl.Series(list(map(fold, types))).str.split_exact("\t", 2)
     by_type = (
         fields.struct.rename_fields(["form", "lemma", "tag"])
         .struct.unnest()
