@@ -1,5 +1,6 @@
 """From single judgements to the Bunch that every loader of ratings returns."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -27,8 +28,9 @@ def _number(keys: Iterable[Hashable]) -> NDArray[np.intp]:
 
 
 def phrase_key(phrase: Phrase | str) -> str:
-    """Text that two phrases share when they differ at most in letter case."""
-    return (phrase if isinstance(phrase, str) else f"{phrase}\t{phrase.grammar}").casefold()
+    """Text that two phrases share when they differ only in letter case or typography."""
+    text = unicodedata.normalize("NFKC", str(phrase)).casefold().replace("’", "'").removesuffix(".")
+    return text if isinstance(phrase, str) else f"{text}\t{phrase.grammar}"
 
 
 def _head(phrase: Phrase | str) -> str:

@@ -157,12 +157,8 @@ def _word_fields(found: dict[str, list[int]], given: Mapping[str, object]) -> di
         for stems in (["word", "pos"], ["phrase", "pos"], roles)
         if any(stem + side in found for stem in stems if stem != "pos" for side in "12")
     ]
-    named = [
-        stems
-        for stems in ways
-        if any(key.rstrip("12") in set(stems) - {"pos"} for key in given if key in found)
-    ]
-    ways = named or ways
+    named = {field.rstrip("12") for field in given if field in found} - {"pos"}
+    ways = [stems for stems in ways if named & set(stems)] or ways
     if len(ways) > 1:
         raise ValueError(
             "the columns are ambiguous: they give the phrases in more than one way (as words, "

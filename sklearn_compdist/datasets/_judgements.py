@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import cache
 from typing import TypeVar
@@ -156,7 +157,7 @@ class _RowParser:
         return kind, Judgement(first, second, rating, record.get("rater"), high)
 
     def _rating(self, text: str) -> float:
-        number = text.replace("−", "-")
+        number = unicodedata.normalize("NFKC", text).replace("−", "-")
         if not _NUMBER.fullmatch(number) or not math.isfinite(
             value := float(number.replace(",", "."))
         ):
@@ -177,7 +178,7 @@ class _RowParser:
             return Phrase(**words)
         [(slot, text)] = words.items()
         if self._pattern is not None and slot in ("word", "phrase"):
-            return Phrase.from_string(text, self._pattern)
+            return Phrase.from_string(text.removesuffix("."), self._pattern)
         if " " in text:
             return text
         if self._tag_suffixes:

@@ -1,5 +1,6 @@
 """Text files, workbooks and DataFrames as numbered rows of strings."""
 
+import codecs
 import csv
 import io
 import math
@@ -10,8 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
 import python_calamine
+from bs4 import UnicodeDammit
 
 from sklearn_compdist.exceptions import FormatError
 
@@ -91,7 +92,9 @@ def read_file(
 def _read_workbook(path: Path) -> list[Table]:
     try:
         with python_calamine.CalamineWorkbook.from_path(path) as book:
-            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+            sheets = [
+                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            ]
             return [
                 Table(_rows(enumerate(sheet.to_python(skip_empty_area=False), 1)), path, sheet.name)
                 for sheet in sheets
@@ -101,16 +104,20 @@ def _read_workbook(path: Path) -> list[Table]:
 
 
 def _decode(path: Path, encoding: str | None) -> str:
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=encodings).best()
-    if match is None or "\0" in (text := str(match)):
+    # A byte-order mark decides, or else the first encoding that fits. Statistical detectors
+    # are of no use here: they misread short lists of words, even in valid UTF-8.
+    encodings = [codecs.lookup(encoding).name] if encoding else ["utf-8", "cp1252"]
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=encodings)
+    text = decoded.unicode_markup or ""
+    expected = (*encodings, decoded.detector.sniffed_encoding)
+    if decoded.original_encoding not in expected or re.search("[\0\ufffd]", text):
         raise FormatError(
             f"this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; "
             "save it as UTF-8, or name its encoding with encoding=",
             path,
         )
     # One public set ends its lines with CR CR LF.
-    return re.sub("\r(\r?\n)?", "\n", text)
+    return re.sub("\r(\r?\n)?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _separator(line: str) -> str:
