@@ -24,7 +24,7 @@ from sklearn_compdist.metrics import (
     spearman_scorer,
 )
 from sklearn_compdist.phrases import EncodedPhrases, Phrase, PhraseEncoder
-from sklearn_compdist.senses import WardPearsonSenseInducer
+from sklearn_compdist.senses import Sense, WardPearsonSenseInducer
 from sklearn_compdist.space import CountSpace, Space
 from sklearn_compdist.tensors import (
     KroneckerTensor,
@@ -54,6 +54,7 @@ __all__ = [
     "PhraseTensors",
     "RelationalComposer",
     "RelationalTensor",
+    "Sense",
     "Space",
     "TensorBuilder",
     "TensorProductComposer",

@@ -16,6 +16,7 @@ import numpy as np
 from cachetools import LRUCache
 from filelock import FileLock
 from joblib import Memory
+from joblib.disk import memstr_to_bytes
 from platformdirs import user_cache_path
 from xxhash import xxh3_128
 
@@ -104,11 +105,12 @@ class _Store:
     """The part of the cache that is on disk."""
 
     def __init__(self, folder: Path) -> None:
-        self.limit = os.environ.get("COMPDIST_CACHE_SIZE", "10G").upper()
-        if not re.fullmatch(r"\d+(\.\d+)?[KMG]", self.limit):
+        size = os.environ.get("COMPDIST_CACHE_SIZE", "10G")
+        if not re.fullmatch(r"\d+(\.\d+)?[KMG]", size.upper()):
             raise ValueError(
-                f"COMPDIST_CACHE_SIZE must be a size such as 500M or 20G, got {self.limit!r}."
+                f"COMPDIST_CACHE_SIZE must be a size such as 500M or 20G, got {size!r}."
             )
+        self.limit = memstr_to_bytes(size.upper())
         # Entries are unpickled, so nobody else may write here. chmod fails on another's folder.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.chmod(0o700)
@@ -118,7 +120,7 @@ class _Store:
             False: self.memory.cache(_entry, ignore=["compute"]),
             True: Memory(folder, mmap_mode="r", verbose=0).cache(_entry, ignore=["compute"]),
         }
-        self.unchecked_bytes = np.inf
+        self.unchecked_bytes = self.limit
         # joblib records the function on first use and drops all entries if it reads half a record.
         with self._lock("setup"):
             self.entries[False].check_call_in_cache("", None)
@@ -142,7 +144,7 @@ class _Store:
     def _count_written(self, n_bytes: int) -> None:
         """Evict old entries now and then; doing so walks the whole folder."""
         self.unchecked_bytes += n_bytes
-        if self.unchecked_bytes > 1 << 26:
+        if self.unchecked_bytes > self.limit / 50:
             self.unchecked_bytes = 0
             self.memory.reduce_size(bytes_limit=self.limit)
 

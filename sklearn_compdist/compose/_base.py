@@ -29,7 +29,7 @@ def attachment_order(grammar: Grammar, head: int) -> list[int]:
     )
 
 
-class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Base class of composers. Write `combine` for two words; longer phrases follow from it.
 
     The two-word model applies along the grammar: modifiers to their nouns, then the verb to its
@@ -176,7 +176,7 @@ def _assemble(phrases: EncodedPhrases, composed: Iterable[tuple[np.ndarray, Comp
     places[ids] = np.arange(len(ids))
     index, parts = places[phrases.index], [part for _, part in pieces]
     if any(len(part.shape) > 1 for part in parts):
-        return PhraseTensors(parts, index, phrases.lexicon and phrases.lexicon.n_jobs)
+        return PhraseTensors(parts, index, phrases.lexicon.n_jobs if phrases.lexicon else None)
     shape = (*index.shape, *parts[0].shape)
     check_dense_size(shape, np.float64, "The phrase vectors", "Take fewer phrases at a time.")
     vectors = np.concatenate([part.scales[0] for part in parts])

@@ -161,12 +161,13 @@ class TensorComposer(FunctionalComposer):
             compose_word, words, block.lexicon.n_jobs, "Building tensors", share_memory=True
         )
         results = [result for word_results in by_word for result in word_results]
-        if isinstance(results[0][1], Part):
-            return [(block.ids[phrases], part) for phrases, part in results]  # type: ignore[misc]
-        vectors = np.empty((len(block), block.table.shape[1]))
+        vectors, parts = np.empty((len(block), block.table.shape[1])), []
         for phrases, result in results:
-            vectors[phrases] = result
-        return vectors
+            if isinstance(result, Part):
+                parts.append((block.ids[phrases], result))
+            else:
+                vectors[phrases] = result
+        return parts or vectors
 
     def _tensors(
         self, block: PhraseBlock, word: int, roles: tuple[str, ...]

@@ -1,5 +1,6 @@
 """The first step of a pipeline: phrases in, word vectors out."""
 
+import re
 from collections import defaultdict
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -17,11 +18,12 @@ from sklearn_compdist.phrases._encoded import EncodedPhrases
 from sklearn_compdist.phrases._input import distinct_phrases
 from sklearn_compdist.phrases._lexicon import Lexicon
 from sklearn_compdist.phrases._phrase import ROLE_TAGS, Grammar, Phrase
+from sklearn_compdist.senses._description import Sense, describe_senses
 from sklearn_compdist.senses._induction import SenseInventory
 from sklearn_compdist.space import CountSpace, Space
 
 
-class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Give each word of a phrase its vector and, if asked, its sense.
 
     Everything is learnt from the corpus, which cross-validation never splits. Senses are
@@ -158,6 +160,28 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         blocks = choose_vectors(self.lexicon_, groups, use_mean=self.handle_unknown == "mean")
         return EncodedPhrases(blocks, index)
 
+    def describe_senses(self, word: str, *, n_words: int = 8, n_examples: int = 2) -> list[Sense]:
+        """Describe the senses of a word: size, typical context words and example sentences.
+
+        Parameters
+        ----------
+        word : str
+            As in ``"draw"`` or ``"draw/VERB"``.
+        n_words : int, default=8
+        n_examples : int, default=2
+
+        Returns
+        -------
+        list of Sense, largest first
+        """
+        check_is_fitted(self)
+        check_scalar(n_words, "n_words", Integral, min_val=0)
+        check_scalar(n_examples, "n_examples", Integral, min_val=0)
+        if self.lexicon_.inventory is None:
+            raise ValueError("This encoder has senses=None, so there are no senses to describe.")
+        corpus_word = self.lexicon_.corpus_word(self.space_._rows([word])[0])
+        return describe_senses(self.lexicon_.inventory, corpus_word, n_words, n_examples)
+
     def _check_parameters(self) -> None:
         if self.corpus is not None and not isinstance(self.corpus, Corpus):
             raise TypeError(
@@ -212,9 +236,18 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         columns = []
         words_by_role = zip(*(phrase.words for phrase in phrases), strict=True)
         for role, words in zip(grammar.roles, words_by_role, strict=True):
-            rows = {word: self.space_.find(word, ROLE_TAGS[role]) for word in set(words)}
+            rows = {word: self._find(word, role) for word in set(words)}
             columns.append([rows[word] for word in words])
         return np.array(columns).T
+
+    def _find(self, word: str, role: str) -> int:
+        """Taggers see some adjectives as nouns or participles, and split "win-over" in two."""
+        readings = [(word, ROLE_TAGS[role])]
+        if role == "adjective":
+            readings += [(word, "NOUN"), (word, "VERB")]
+        elif role == "verb" and (parts := re.fullmatch(r"(\w+)[- ](\w+)", word)):
+            readings += [(parts[1], "VERB")] if self.space_.find(parts[2], "ADP") >= 0 else []
+        return next((row for reading in readings if (row := self.space_.find(*reading)) >= 0), -1)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

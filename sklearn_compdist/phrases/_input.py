@@ -31,7 +31,8 @@ def distinct_phrases(X: Any, read: Callable[[str], Phrase]) -> tuple[list[Phrase
     """The distinct phrases in X, and the place of each item among them. `read` takes strings."""
     items = check_phrases(X)
     ids: dict[Any, int] = {}
-    phrases, index = [], []
+    phrases: list[Phrase] = []
+    index = []
     for position, item in enumerate(items.ravel().tolist()):
         try:
             if not isinstance(item, Phrase | str):

@@ -1,5 +1,6 @@
-"""Context vectors and the word senses induced from them."""
+"""Word senses, induced by clustering the contexts of a word."""
 
+from sklearn_compdist.senses._description import Sense
 from sklearn_compdist.senses._inducer import WardPearsonSenseInducer
 
-__all__ = ["WardPearsonSenseInducer"]
+__all__ = ["Sense", "WardPearsonSenseInducer"]

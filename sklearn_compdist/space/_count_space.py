@@ -220,7 +220,9 @@ class _Counts:
         if self.settings.reducer is None:
             return weighted.toarray()
         reducer = memoized(
-            ("reducer", self.key), lambda: pickle.loads(arrays["reducer"]), arrays["reducer"].nbytes
+            ("reducer", self.key),
+            lambda: pickle.loads(arrays["reducer"].data),
+            arrays["reducer"].nbytes,
         )
         return _dense(reducer.transform(_input_for(reducer, weighted)))
 

@@ -1,0 +1,96 @@
+"""Named models and settings, as pipelines."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+
+from sklearn_compdist._validation import check_option
+from sklearn_compdist.compose import (
+    AdditiveComposer,
+    CopyObjectComposer,
+    CopySubjectComposer,
+    KroneckerComposer,
+    MultiplicativeComposer,
+    RelationalComposer,
+    VerbOnlyComposer,
+)
+from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.metrics import CosineSimilarity
+from sklearn_compdist.phrases import PhraseEncoder
+from sklearn_compdist.senses import WardPearsonSenseInducer
+from sklearn_compdist.space import CountSpace
+
+PRESETS = ("default", "paper")
+
+_COMPOSERS: dict[str, Callable[[], BaseEstimator]] = {
+    "verb-only": VerbOnlyComposer,
+    "additive": lambda: AdditiveComposer(normalize=True),
+    "multiplicative": MultiplicativeComposer,
+    "relational": RelationalComposer,
+    "kronecker": KroneckerComposer,
+    "copy-subject": CopySubjectComposer,
+    "copy-object": CopyObjectComposer,
+}
+MODELS = tuple(_COMPOSERS)
+PAPER_MODELS = MODELS[:7]
+
+
+def _paper_settings(senses: bool) -> dict[str, Any]:
+    return {
+        "space": CountSpace(2000, window=5, min_count=20, weighting="ratio"),
+        "senses": WardPearsonSenseInducer() if senses else None,
+        "context": "sentence",
+        "max_contexts": 2000,
+        "active_only": True,
+    }
+
+
+def make_model(
+    corpus: Corpus,
+    model: str,
+    *,
+    senses: bool = False,
+    preset: str = "default",
+    n_jobs: int | None = None,
+) -> Pipeline:
+    """Return a named model as a pipeline with the steps "words", "compose" and "similarity".
+
+    An unknown word takes the mean vector, so that every pair is scored.
+
+    Parameters
+    ----------
+    corpus : Corpus
+    model : str
+        One of `MODELS`.
+    senses : bool, default=False
+        Whether words are disambiguated.
+    preset : {"default", "paper"}, default="default"
+        The library's defaults, or the settings of Kartsaklis & Sadrzadeh (2013).
+    n_jobs : int, default=None
+
+    Returns
+    -------
+    Pipeline
+
+    Examples
+    --------
+    >>> from sklearn_compdist.datasets import make_corpus
+    >>> from sklearn_compdist.experiments import make_model
+    >>> make_model(make_corpus().corpus, "copy-object", preset="paper")["compose"]
+    CopyObjectComposer()
+    """
+    check_option(preset, "preset", PRESETS)
+    check_option(model, "model", MODELS)
+    if preset == "paper":
+        settings = _paper_settings(senses)
+    else:
+        settings = {"senses": WardPearsonSenseInducer() if senses else None}
+    return Pipeline(
+        [
+            ("words", PhraseEncoder(corpus, handle_unknown="mean", n_jobs=n_jobs, **settings)),
+            ("compose", _COMPOSERS[model]()),
+            ("similarity", CosineSimilarity()),
+        ]
+    )

@@ -1,0 +1,111 @@
+import os
+import stat
+import time
+
+import numpy as np
+import pytest
+from joblib import Parallel, delayed
+from numpy.testing import assert_array_equal
+from sklearn.base import BaseEstimator
+from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_info
+
+from sklearn_compdist import _cache, clear_cache
+from sklearn_compdist._cache import cached
+from sklearn_compdist._fingerprint import fingerprint
+from sklearn_compdist._parallel import single_blas_thread
+
+
+def forget():
+    _cache._recent.clear()
+
+
+@pytest.mark.parametrize("mapped", [False, True])
+def test_entry_is_computed_once_until_cleared(cold_cache, mapped):
+    calls = []
+
+    def compute():
+        calls.append(None)
+        return {"a": np.arange(5), "empty": np.empty((0, 3))}
+
+    for _ in range(2):
+        arrays = cached(("key",), compute, mapped=mapped)
+        forget()
+    assert len(calls) == 1 and not arrays["a"].flags.writeable
+    clear_cache()
+    cached(("key",), compute, mapped=mapped)
+    assert len(calls) == 2
+
+
+def fetch_slowly(folder, log, key):
+    os.environ["COMPDIST_CACHE_DIR"], before = folder, os.environ.get("COMPDIST_CACHE_DIR", "")
+
+    def compute():
+        with log.open("a") as file:
+            file.write(f"{key}\n")
+        time.sleep(0.1)
+        return {"a": np.array([key])}
+
+    try:
+        return cached((key,), compute)["a"][0]
+    finally:
+        os.environ["COMPDIST_CACHE_DIR"] = before
+
+
+@pytest.mark.parametrize("backend", ["threading", "loky"])
+def test_concurrent_callers_share_one_computation(cold_cache, tmp_path, backend):
+    log, keys = tmp_path / "log", [0, 0, 1, 1, 2, 2]
+    tasks = (delayed(fetch_slowly)(str(cold_cache.parent), log, key) for key in keys)
+    assert Parallel(2, backend=backend)(tasks) == keys
+    assert sorted(log.read_text().split()) == ["0", "1", "2"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("mapped", [False, True])
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[: len(b) // 2], lambda b: b[:4000] + b"x" + b[4001:]]
+)
+def test_damaged_entry_is_recomputed(cold_cache, damage, mapped):
+    compute = lambda: {"a": np.arange(1000.0)}  # noqa: E731
+    cached(("key",), compute, mapped=mapped)
+    forget()
+    [path] = cold_cache.rglob("output.pkl")
+    path.write_bytes(damage(path.read_bytes()))
+    assert_array_equal(cached(("key",), compute, mapped=mapped)["a"], np.arange(1000.0))
+
+
+def test_cache_is_bounded(cold_cache, monkeypatch):
+    monkeypatch.setenv("COMPDIST_CACHE_SIZE", "200K")
+    for key in range(20):
+        cached((key,), lambda: {"a": np.zeros(5000)})
+    assert 0 < sum(path.stat().st_size for path in cold_cache.rglob("output.pkl")) < 250_000
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_cache_is_private(cold_cache):
+    cached(("key",), lambda: {"a": np.zeros(1)})
+    assert stat.S_IMODE(cold_cache.stat().st_mode) == 0o700
+
+
+def test_fingerprint_follows_parameters_and_users_code():
+    def make(n):
+        class Clusterer(BaseEstimator):
+            def fit_predict(self, X):
+                return np.arange(len(X)) % n
+
+        return Clusterer()
+
+    assert fingerprint(KMeans(2)) == fingerprint(KMeans(2, verbose=1)) != fingerprint(KMeans(3))
+    assert fingerprint(make(2)) == fingerprint(make(2)) != fingerprint(make(3))
+    assert fingerprint(lambda x: x + 1) != fingerprint(lambda x: x - 1)
+
+
+def test_blas_limit_lasts_until_the_last_holder_leaves():
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+    before, first, second = threads(), single_blas_thread(), single_blas_thread()
+    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+    assert set(threads()) <= {1}
+    second.__exit__(None, None, None)
+    assert threads() == before
