@@ -1,10 +1,12 @@
 """Whole experiments as pipelines and searches."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -76,7 +78,7 @@ def test_result_depends_on_neither_the_fitted_pairs_the_cache_nor_n_jobs(
     expected = pipe.set_params(compose=composer).fit(X, y).predict(X)
     clear_cache()
     pipe.set_params(words__n_jobs=2).fit(X[:1], y[:1])
-    assert_allclose(pipe.predict(X[::-3]), expected[::-3], atol=1e-6)
+    assert_allclose(pipe.predict(X[::-3]), expected[::-3], atol=1e-12)
 
 
 def test_batches_pass_through_a_global_output_setting(pipe, pairs):
@@ -92,3 +94,16 @@ def test_featuriser_for_a_classifier(corpus):
     )
     model.fit(["chase cat", "chase horse", "draw picture", "sketch picture"], [0, 0, 1, 1])
     assert model.predict(np.array(["chase dog", "sketch portrait"])).tolist() == [0, 1]
+
+
+def test_featuriser_on_a_dataframe_column(corpus):
+    frame = pd.DataFrame({"text": ["chase cat", "draw picture"], "n": [1, 2]}, index=[7, 3])
+    encoder = PhraseEncoder(corpus, space=CountSpace(3), pattern="verb object")
+    text = make_pipeline(encoder, AdditiveComposer())
+    columns = make_column_transformer((text, "text"), remainder="passthrough")
+    features = clone(columns.set_output(transform="pandas")).fit_transform(frame)
+    assert features.index.tolist() == [7, 3]
+    assert features.columns[0] == "pipeline__additivecomposer0"
+    assert_array_equal(features.iloc[:, :3], text.fit_transform(frame["text"].tolist()))
+    polars_frame = text.set_output(transform="polars").transform(["chase cat"])
+    assert polars_frame.columns == text.get_feature_names_out().tolist()

@@ -1,14 +1,16 @@
 """The base class of composers."""
 
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_compdist._validation import check_dense_size
+from sklearn_compdist._validation import check_dense_size, check_option
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.compose._phrase_tensors import PhraseTensors
 from sklearn_compdist.phrases import EncodedPhrases
@@ -50,6 +52,8 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
     >>> MaxComposer().fit_transform([[[0, 6, 2], [1, 8, 0]]])
     array([[1., 8., 2.]])
     """
+
+    _container: str | None = None
 
     def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Compose dependents with their heads.
@@ -106,7 +110,37 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
                 f"was fitted on {self.n_dimensions_}."
             )
         composed = ((block.ids, self._compose_checked(block)) for block in phrases.blocks())
-        return _assemble(phrases, composed)
+        return self._in_container(_assemble(phrases, composed), phrases.labels)
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Fit, then compose each phrase.
+
+        Parameters
+        ----------
+        X : EncodedPhrases or array-like of shape (n, n_words, d) or (n, 2, n_words, d)
+        y : ignored
+
+        Returns
+        -------
+        As from `transform`.
+        """
+        return self.fit(X, y).transform(X)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the container of single, vector-valued phrases. Batches stay as they are.
+
+        Parameters
+        ----------
+        transform : {"default", "pandas", "polars"}, default=None
+            None leaves the setting unchanged.
+
+        Returns
+        -------
+        self
+        """
+        check_option(transform, "transform", ("default", "pandas", "polars", None))
+        self._container = transform or self._container
+        return self
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Name the dimensions of vector-valued phrases.
@@ -122,6 +156,19 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         check_is_fitted(self)
         prefix = type(self).__name__.lower()
         return np.array([f"{prefix}{i}" for i in range(self.n_dimensions_)], dtype=object)
+
+    def _in_container(self, composed: Any, labels: Any) -> Any:
+        container = self._container or get_config()["transform_output"]
+        if container == "default" or not isinstance(composed, np.ndarray) or composed.ndim != 2:
+            return composed
+        names = self.get_feature_names_out().tolist()
+        if container == "pandas":
+            return import_module("pandas").DataFrame(composed, labels, names, copy=False)
+        return import_module("polars").from_numpy(composed, names, orient="row")
+
+    def __sklearn_clone__(self) -> Self:
+        twin = super().__sklearn_clone__()
+        return twin.set_output(transform=self._container) if self._container else twin
 
     def _encoded(self, X: Any) -> EncodedPhrases:
         return X if isinstance(X, EncodedPhrases) else EncodedPhrases.from_array(X)

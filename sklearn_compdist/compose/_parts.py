@@ -6,14 +6,16 @@ from functools import reduce
 from operator import mul
 from typing import Any, Self
 
+import numba
 import numpy as np
 from sklearn.utils import gen_batches
 
-from sklearn_compdist._cache import memoized
+from sklearn_compdist._cache import cached, memoized
 from sklearn_compdist._parallel import parallel_map
-from sklearn_compdist.tensors._factored import BLOCK_ELEMENTS, FactoredTensor, peak
+from sklearn_compdist.tensors._factored import BLOCK_ELEMENTS, FactoredTensor
 
 _MAX_MATRIX_ELEMENTS = 1 << 25
+_RANK_WORTH_STORING = 400  # Below it, building a matrix is as quick as writing it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,19 +62,16 @@ class Part:
         cores = [FactoredTensor(tables, rows, weights) for weights in self.term_weights().T]
         return result * [core.toarray() for core in cores]
 
-    def matrix(self) -> tuple[np.ndarray, float]:
-        """The dense core divided by its largest magnitude, and that magnitude."""
+    def matrix(self) -> np.ndarray:
+        """The dense core: one for a verb or a sense, never one for a phrase."""
         core = self.core
         assert core is not None
-
-        def build() -> tuple[np.ndarray, float]:
-            matrix = core.toarray()
-            largest = float(max(matrix.max(), -matrix.min())) or 1.0
-            matrix /= largest
-            return matrix, largest
-
-        n_bytes = core.shape[0] * core.shape[1] * core.dtype.itemsize
-        return memoized(("matrix", self.key or core), build, n_bytes)
+        n_elements = core.shape[0] * core.shape[1]
+        if self.key is not None and n_elements > 1e6 and core.rank_bound > _RANK_WORTH_STORING:
+            return cached(("matrix", *self.key), lambda: {"V": core.toarray()}, mapped=True)["V"]
+        return memoized(
+            ("matrix", self.key or core), core.toarray, n_elements * core.dtype.itemsize
+        )
 
 
 Task = tuple[Part, np.ndarray, Part, np.ndarray]
@@ -105,13 +104,21 @@ def _inner_by_matrices(
     left: Part, right: Part, rows: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
     """⟨(s₁⊗o₁)⊙V₁, (s₂⊗o₂)⊙V₂⟩ = (s₁⊙s₂)ᵀ (V₁⊙V₂) (o₁⊙o₂), for all phrases of two verbs."""
-    (first, first_peak), (second, second_peak) = left.matrix(), right.matrix()
-    column_peaks = peak(columns)
-    columns = (columns / column_peaks).astype(first.dtype).T
+    first, second = left.matrix(), right.matrix()
     products = np.empty((len(first), len(rows)))
-    for block in gen_batches(len(first), max(1, (1 << 17) // first.shape[1])):
-        products[block] = (first[block] * second[block]) @ columns
-    return np.einsum("ni,in->n", rows, products) * column_peaks[:, 0] * first_peak * second_peak
+    for block in gen_batches(len(first), max(16, (1 << 16) // first.shape[1])):
+        products[block] = _wide_product(first[block], second[block]) @ columns.T
+    return np.einsum("ni,in->n", rows, products)
+
+
+@numba.njit(nogil=True, cache=True)
+def _wide_product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The element-wise product in float64, without NumPy's slow casting buffers."""
+    product = np.empty(first.shape)
+    for row in range(first.shape[0]):
+        for column in range(first.shape[1]):
+            product[row, column] = np.float64(first[row, column]) * second[row, column]
+    return product
 
 
 def _inner_by_terms(left: Part, right: Part, scales: list[np.ndarray]) -> np.ndarray:
@@ -127,8 +134,7 @@ def _inner_by_terms(left: Part, right: Part, scales: list[np.ndarray]) -> np.nda
             gram = np.ones((block.stop - block.start, len(right_weights)))
             for axis, scale in enumerate(scales):
                 vectors = left.core.tables[axis][left.core.rows[block, axis]] * scale[phrases][0]
-                largest = peak(vectors)
-                gram *= right.core.term_values(axis, vectors / largest).T * largest
+                gram *= right.core.term_values(axis, vectors).T
             sums = gram @ right_weights[:, phrases]
             products[phrases] += np.einsum("tn,tn->n", left_weights[block, phrases], sums)
     return products

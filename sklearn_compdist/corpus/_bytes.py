@@ -1,6 +1,6 @@
-"""Numba primitives that look at many bytes at once.
+"""Numba primitives that look at many bytes at once, or ahead.
 
-They take a contiguous uint8 array and check no bounds. Like numba, they assume a little-endian
+They take a contiguous array and check no bounds. Like numba, they assume a little-endian
 processor.
 """
 
@@ -52,3 +52,18 @@ def lowest_bit(_: Any, mask: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(0))
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def prefetch(_: Any, data: Any, index: Any) -> Any:
+    """Start loading `data[index]` into the processor's cache. Any index is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(8).as_pointer())
+        read, keep, is_data = map(ir.IntType(32), (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[read.type] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, read, keep, is_data])
+
+    return types.void(data, types.int64), generate

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from sklearn_compdist.corpus._bytes import prefetch
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
 from sklearn_compdist.corpus._grammar import PREPOSITION, PREPOSITION_OBJECT, sentence_bounds
 
@@ -68,6 +69,11 @@ def _fill_near(
     for row in range(first_row, len(positions)):
         if size + MAX_SENTENCE_TOKENS > len(indices):
             return row
+        # A word's tokens lie far apart, so without this the loop mostly waits for memory.
+        ahead = positions[min(row + 8, len(positions) - 1)]
+        for other in (ahead - 6, ahead + 6):
+            prefetch(tokens, other)
+            prefetch(places, other)
         position = positions[row]
         start = position - (places[position] if places[position] < reach else reach)
         for other in range(start, position + reach + 1):

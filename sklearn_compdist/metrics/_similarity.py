@@ -9,7 +9,6 @@ from sklearn.utils import Tags, check_array
 
 from sklearn_compdist.compose import PhraseTensors
 from sklearn_compdist.metrics._scorers import spearman
-from sklearn_compdist.tensors._factored import peak
 
 
 def check_pairs(X: Any) -> np.ndarray | PhraseTensors:
@@ -41,7 +40,8 @@ def _products(pairs: np.ndarray | PhraseTensors) -> tuple[np.ndarray, np.ndarray
         return products[:, 0], products[:, 1:]
     squares = np.einsum("npi,npi->np", pairs, pairs)
     if not ((squares < 1e150) & (squares > 1e-150)).all():
-        pairs = pairs / peak(pairs)
+        peaks = np.abs(pairs).max(axis=2, keepdims=True)
+        pairs = pairs / np.where(peaks > 0, peaks, 1)
         squares = np.einsum("npi,npi->np", pairs, pairs)
     return np.einsum("ni,ni->n", pairs[:, 0], pairs[:, 1]), squares
 

@@ -70,6 +70,7 @@ class EncodedPhrases:
 
     groups: tuple[PhraseBlock, ...]
     index: np.ndarray  # The id of each phrase, of shape (n,) or (n, 2).
+    labels: Any = None  # The index of a pandas input.
 
     @classmethod
     def from_array(cls, X: Any) -> Self:
@@ -159,7 +160,7 @@ class EncodedPhrases:
         index = self.index[key]
         if index.ndim == 0:
             return replace(self, index=index[None]).toarray()[0]
-        return replace(self, index=index)
+        return replace(self, index=index, labels=None)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self.toarray(), dtype=dtype)

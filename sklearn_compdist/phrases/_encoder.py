@@ -129,7 +129,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         if space.get_params().get("n_jobs", 0) is None:
             space.set_params(n_jobs=self.n_jobs)
         # A fitted space stays on its own corpus, where the cache makes refitting free.
-        self.space_ = space.fit(corpus if own_corpus is None else own_corpus)
+        self.space_ = space.fit(corpus if own_corpus is None else own_corpus, None)
         inventory = None if self.senses is None else self._inventory(corpus)
         self.lexicon_ = Lexicon(corpus, self.space_, inventory, self.active_only, self.n_jobs)
         return self
@@ -158,7 +158,48 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         if self.handle_unknown == "error":
             _refuse_unknown(groups, phrases, index)
         blocks = choose_vectors(self.lexicon_, groups, use_mean=self.handle_unknown == "mean")
-        return EncodedPhrases(blocks, index)
+        return EncodedPhrases(blocks, index, X.index if hasattr(X, "iloc") else None)
+
+    def fit_transform(self, X: Any, y: Any = None) -> EncodedPhrases:
+        """Fit the space, then look up and disambiguate the words.
+
+        Parameters
+        ----------
+        X : array-like of shape (n,) or (n, 2)
+        y : ignored
+
+        Returns
+        -------
+        EncodedPhrases
+        """
+        return self.fit(X, y).transform(X)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Accept a pipeline's setting. It takes effect in the composer: a batch is no table.
+
+        Parameters
+        ----------
+        transform : ignored
+
+        Returns
+        -------
+        self
+        """
+        return self
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the dimensions of the word vectors.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        ndarray of str
+        """
+        check_is_fitted(self)
+        return np.array([f"x{i}" for i in range(self.space_.vectors_.shape[1])], dtype=object)
 
     def describe_senses(self, word: str, *, n_words: int = 8, n_examples: int = 2) -> list[Sense]:
         """Describe the senses of a word: size, typical context words and example sentences.

@@ -109,7 +109,8 @@ class Space(BaseEstimator, ABC):
         -------
         ndarray of shape (n_words, d)
         """
-        return self.vectors_[self._rows(X)]
+        rows = self._rows(X)
+        return self.vectors_[rows]
 
     def nearest_neighbors(self, word: str, n_neighbors: int = 10) -> list[tuple[str, float]]:
         """Return the other words with the highest cosine to `word`.

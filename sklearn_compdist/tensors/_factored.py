@@ -1,6 +1,6 @@
 """A tensor kept as a weighted sum of outer products."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -43,6 +43,11 @@ class FactoredTensor:
     def dtype(self) -> np.dtype:
         return self.tables[0].dtype
 
+    @property
+    def rank_bound(self) -> int:
+        """The fewest distinct vectors on any axis."""
+        return min(len(distinct) for distinct, _ in self._distinct)
+
     @cached_property
     def _distinct(self) -> list[tuple[np.ndarray, np.ndarray]]:
         return [np.unique(rows, return_inverse=True) for rows in self.rows.T]
@@ -51,10 +56,20 @@ class FactoredTensor:
         """The distinct vectors on an axis."""
         return self.tables[axis][self._distinct[axis][0]]
 
+    def _blocks(self, axis: int) -> Iterator[tuple[slice, np.ndarray]]:
+        """The distinct vectors on an axis, in pieces that stay in the processor's cache.
+
+        They are float64: products of many factors overflow float32, and its rounding would make
+        a phrase's result depend visibly on the batch.
+        """
+        rows = self._distinct[axis][0]
+        for block in gen_batches(len(rows), max(64, (1 << 16) // self.shape[axis])):
+            yield block, self.tables[axis][rows[block]].astype(np.float64, copy=False)
+
     def _summing(self, axis: int, columns: np.ndarray, n_columns: int) -> sparse.csr_array:
         """Add weighted terms, which stand in `columns`, by their vector on an axis."""
         distinct, terms = self._distinct[axis]
-        weights = self.weights.astype(self.dtype)
+        weights = self.weights.astype(np.float64)
         return sparse.csr_array((weights, (terms, columns)), shape=(len(distinct), n_columns))
 
     def term_values(self, axis: int, vectors: np.ndarray | None) -> np.ndarray:
@@ -62,9 +77,8 @@ class FactoredTensor:
         return self._project(axis, vectors)[self._distinct[axis][1]]
 
     def _project(self, axis: int, vectors: np.ndarray | None) -> np.ndarray:
-        if vectors is None:
-            return self._vectors(axis).sum(axis=1, keepdims=True)
-        return self._vectors(axis) @ vectors.astype(self.dtype).T
+        vectors = np.ones((1, self.shape[axis])) if vectors is None else vectors
+        return np.concatenate([block @ vectors.T for _, block in self._blocks(axis)])
 
     def contract(self, vectors: Sequence[np.ndarray | None], keep: int) -> np.ndarray:
         """Contract every axis but `keep`, for many phrases at once.
@@ -74,27 +88,23 @@ class FactoredTensor:
         """
         axes = [axis for axis in range(len(self.tables)) if axis != keep]
         given = {axis: array for axis in axes if (array := vectors[axis]) is not None}
-        n_phrases = max(map(len, given.values()), default=1)
-        # Lengths are put back in float64: a product of many float32 factors could overflow.
-        peaks = {axis: peak(array) for axis, array in given.items()}
         if len(axes) == 1:
             distinct, terms = self._distinct[axes[0]]
             summing = self._summing(keep, terms, len(distinct))
         else:
             summing = self._summing(keep, np.arange(len(self.rows)), len(self.rows))
-        kept = self._vectors(keep)
-        result = np.empty((n_phrases, self.shape[keep]))
-        for batch in gen_batches(n_phrases, max(64, BLOCK_ELEMENTS // max(summing.shape))):
-            scaled = {axis: array[batch] / peaks[axis][batch] for axis, array in given.items()}
+        result = np.zeros((max(map(len, given.values()), default=1), self.shape[keep]))
+        for batch in gen_batches(len(result), max(16, BLOCK_ELEMENTS // max(summing.shape))):
+            operands = {axis: array[batch] for axis, array in given.items()}
             if len(axes) == 1:
-                values = self._project(axes[0], scaled.get(axes[0]))
+                values = self._project(axes[0], operands.get(axes[0]))
             else:
-                values = np.ones((len(self.rows), 1), self.dtype)
+                values = np.ones((len(self.rows), 1))
                 for axis in axes:
-                    values = values * self.term_values(axis, scaled.get(axis))
-            result[batch] = (summing @ values).T @ kept
-        for scale in peaks.values():
-            result *= scale
+                    values = values * self.term_values(axis, operands.get(axis))
+            shares = summing @ values
+            for block, kept in self._blocks(keep):
+                result[batch] += shares[block].T @ kept
         return result
 
     def toarray(self) -> np.ndarray:
@@ -122,10 +132,10 @@ class FactoredTensor:
         few, many = sorted((0, 1), key=lambda axis: len(self._distinct[axis][0]))
         table = self.tables[many]
         if table.flags.c_contiguous:
-            sums = self._summing(few, self.rows[:, many], len(table)) @ table
+            sums = self._summing(few, self.rows[:, many], len(table)).astype(self.dtype) @ table
         else:
             distinct, terms = self._distinct[many]
-            sums = self._summing(few, terms, len(distinct)) @ self._vectors(many)
+            sums = self._summing(few, terms, len(distinct)).astype(self.dtype) @ self._vectors(many)
         return self._vectors(0).T @ sums if few == 0 else sums.T @ self._vectors(1)
 
     def _is_plain_product(self) -> bool:
@@ -135,9 +145,3 @@ class FactoredTensor:
             and (self.rows == np.arange(n_terms)[:, None]).all()
             and (self.weights == 1).all()
         )
-
-
-def peak(vectors: np.ndarray) -> np.ndarray:
-    """Each vector's largest magnitude, or 1 for a zero vector, as a column."""
-    largest = np.abs(vectors).max(axis=-1, keepdims=True)
-    return np.where(largest > 0, largest, 1)
