@@ -1,19 +1,23 @@
 """Time each feature beside its peer. Let nothing else run meanwhile."""
 
 from argparse import ArgumentParser
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from tempfile import TemporaryDirectory
 
 from tabulate import tabulate
 
-from benchmarks import experiments, inducer, reading
 from benchmarks.harness import Data, Row
 
+# Each module names its own benchmarks.
 BENCHMARKS = {
-    "reading": reading.conllu_files,
-    "inducer": inducer.five_thousand_contexts,
-    "paper": experiments.paper_preset,
-    "search": experiments.grid_search,
+    name: benchmark
+    for module in iter_modules([str(Path(__file__).parent)])
+    if module.name != "__main__"
+    for name, benchmark in vars(import_module(f"benchmarks.{module.name}"))
+    .get("BENCHMARKS", {})
+    .items()
 }
 HEADERS = ("job", "seconds", "peak GB", "peer", "its seconds", "its GB", "speed-up", "note")
 

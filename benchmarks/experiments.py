@@ -81,3 +81,6 @@ def grid_search(data: Data) -> Iterator[Row]:
     slowest = max(costs, key=lambda model: costs[model].seconds)
     job = "GridSearchCV on gs2011: 7 composers × senses on and off × 5 folds, n_jobs=2"
     yield Row(job, isolated(_search, *inputs), f"one fit and predict: {slowest}", costs[slowest])
+
+
+BENCHMARKS = {"paper": paper_preset, "search": grid_search}

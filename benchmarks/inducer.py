@@ -41,3 +41,6 @@ def five_thousand_contexts(data: Data) -> Iterator[Row]:
     for n, dtype in [(200, "float32"), (5000, "float64"), (5000, "float32")]:
         ours, peer = isolated(_ours, n, 2000, dtype, 3, {}), isolated(_peer, n, 2000, dtype, 2)
         yield Row(f"induce senses, {n:,} × 2,000 {dtype}", ours, RECIPE, peer)
+
+
+BENCHMARKS = {"inducer": five_thousand_contexts}

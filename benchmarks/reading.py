@@ -32,3 +32,6 @@ def conllu_files(data: Data) -> Iterator[Row]:
         name = "conllu" if path == first else "conllu, scaled from one file"
         note = f"{ours.value / ours.seconds / 1e6:.1f} M tokens/s"
         yield Row(f"read and index {ours.value:,} tokens", ours, name, scaled, note)
+
+
+BENCHMARKS = {"reading": conllu_files}

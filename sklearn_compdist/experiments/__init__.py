@@ -1,6 +1,7 @@
 """The papers' models and tables, as pipelines."""
 
+from sklearn_compdist.experiments._composers import PAPER_MODELS
 from sklearn_compdist.experiments._evaluate import evaluate
-from sklearn_compdist.experiments._presets import MODELS, PAPER_MODELS, PRESETS, make_model
+from sklearn_compdist.experiments._presets import MODELS, PRESETS, default_models, make_model
 
-__all__ = ["MODELS", "PAPER_MODELS", "PRESETS", "evaluate", "make_model"]
+__all__ = ["MODELS", "PAPER_MODELS", "PRESETS", "default_models", "evaluate", "make_model"]

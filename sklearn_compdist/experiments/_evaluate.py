@@ -10,7 +10,8 @@ from sklearn.utils import Bunch
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import PhraseShapeError
-from sklearn_compdist.experiments._presets import PAPER_MODELS, make_model
+from sklearn_compdist.experiments._composers import PAPER_MODELS
+from sklearn_compdist.experiments._presets import make_model
 from sklearn_compdist.metrics import coverage_scorer, spearman
 
 

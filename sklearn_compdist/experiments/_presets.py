@@ -1,22 +1,12 @@
 """Named models and settings, as pipelines."""
 
-from collections.abc import Callable
 from typing import Any
 
-from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from sklearn_compdist._validation import check_option
-from sklearn_compdist.compose import (
-    AdditiveComposer,
-    CopyObjectComposer,
-    CopySubjectComposer,
-    KroneckerComposer,
-    MultiplicativeComposer,
-    RelationalComposer,
-    VerbOnlyComposer,
-)
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.experiments._composers import COMPOSERS, PAPER_MODELS
 from sklearn_compdist.metrics import CosineSimilarity
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.senses import WardPearsonSenseInducer
@@ -24,17 +14,19 @@ from sklearn_compdist.space import CountSpace
 
 PRESETS = ("default", "paper")
 
-_COMPOSERS: dict[str, Callable[[], BaseEstimator]] = {
-    "verb-only": VerbOnlyComposer,
-    "additive": lambda: AdditiveComposer(normalize=True),
-    "multiplicative": MultiplicativeComposer,
-    "relational": RelationalComposer,
-    "kronecker": KroneckerComposer,
-    "copy-subject": CopySubjectComposer,
-    "copy-object": CopyObjectComposer,
-}
-MODELS = tuple(_COMPOSERS)
-PAPER_MODELS = MODELS[:7]
+MODELS = tuple(COMPOSERS)
+
+
+def default_models(preset: str) -> tuple[str, ...]:
+    """Return the models that a preset is run with unless others are named.
+
+    Examples
+    --------
+    >>> from sklearn_compdist.experiments import default_models
+    >>> default_models("paper")[:2]
+    ('verb-only', 'additive')
+    """
+    return PAPER_MODELS
 
 
 def _paper_settings(senses: bool) -> dict[str, Any]:
@@ -90,7 +82,7 @@ def make_model(
     return Pipeline(
         [
             ("words", PhraseEncoder(corpus, handle_unknown="mean", n_jobs=n_jobs, **settings)),
-            ("compose", _COMPOSERS[model]()),
+            ("compose", COMPOSERS[model]()),
             ("similarity", CosineSimilarity()),
         ]
     )

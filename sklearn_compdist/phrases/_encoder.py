@@ -1,7 +1,5 @@
 """The first step of a pipeline: phrases in, word vectors out."""
 
-import re
-from collections import defaultdict
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -12,12 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._validation import DefaultPartsMixin, check_option, seeded_clone
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.exceptions import UnknownWordError
 from sklearn_compdist.phrases._disambiguation import choose_vectors
 from sklearn_compdist.phrases._encoded import EncodedPhrases
-from sklearn_compdist.phrases._input import distinct_phrases
 from sklearn_compdist.phrases._lexicon import Lexicon
-from sklearn_compdist.phrases._phrase import ROLE_TAGS, Grammar, Phrase
+from sklearn_compdist.phrases._lookup import look_up
 from sklearn_compdist.senses._description import Sense, describe_senses
 from sklearn_compdist.senses._induction import SenseInventory
 from sklearn_compdist.space import CountSpace, Space
@@ -43,6 +39,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
     pattern : str, default=None
         The roles of the words in plain strings, as in ``"subject verb object"``.
         See `Phrase.from_string`.
+    parser : str or spaCy pipeline, default=None
+        Parses plain strings, which then compose along their dependency trees.
     context : {"sentence", "window", "dependency"}, default="sentence"
         The words whose vectors are averaged into an occurrence's context vector.
     window : int, default=2
@@ -91,6 +89,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         space: Space | None = None,
         senses: BaseEstimator | str | None = None,
         pattern: str | None = None,
+        parser: Any = None,
         context: str = "sentence",
         window: int = 2,
         max_contexts: int = 2000,
@@ -103,6 +102,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self.space = space
         self.senses = senses
         self.pattern = pattern
+        self.parser = parser
         self.context = context
         self.window = window
         self.max_contexts = max_contexts
@@ -147,16 +147,14 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         EncodedPhrases
         """
         check_is_fitted(self)
-        phrases, index = distinct_phrases(X, self._read)
-        members: dict[Grammar, list[int]] = defaultdict(list)
-        for id_, phrase in enumerate(phrases):
-            members[phrase.grammar].append(id_)
-        groups = [
-            (grammar, np.array(ids), self._look_up(grammar, [phrases[id_] for id_ in ids]))
-            for grammar, ids in members.items()
-        ]
-        if self.handle_unknown == "error":
-            _refuse_unknown(groups, phrases, index)
+        groups, index = look_up(
+            X,
+            self.space_,
+            self.lexicon_.corpus,
+            pattern=self.pattern,
+            parser=self.parser,
+            refuse_unknown=self.handle_unknown == "error",
+        )
         blocks = choose_vectors(self.lexicon_, groups, use_mean=self.handle_unknown == "mean")
         return EncodedPhrases(blocks, index, X.index if hasattr(X, "iloc") else None)
 
@@ -263,55 +261,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             seed,
         )
 
-    def _read(self, text: str) -> Phrase:
-        if self.pattern is not None:
-            return Phrase.from_string(text, self.pattern)
-        if len(text.split()) > 1:
-            raise ValueError(
-                f"The roles of the words in {text!r} are not known. Pass a pattern such as "
-                "PhraseEncoder(pattern='subject verb object'), or write a Phrase."
-            )
-        return Phrase(word=text)
-
-    def _look_up(self, grammar: Grammar, phrases: list[Phrase]) -> np.ndarray:
-        columns = []
-        words_by_role = zip(*(phrase.words for phrase in phrases), strict=True)
-        for role, words in zip(grammar.roles, words_by_role, strict=True):
-            rows = {word: self._find(word, role) for word in set(words)}
-            columns.append([rows[word] for word in words])
-        return np.array(columns).T
-
-    def _find(self, word: str, role: str) -> int:
-        """Taggers see some adjectives as nouns or participles, and split "win-over" in two."""
-        readings = [(word, ROLE_TAGS[role])]
-        if role == "adjective":
-            readings += [(word, "NOUN"), (word, "VERB")]
-        elif role == "verb" and (parts := re.fullmatch(r"(\w+)[- ](\w+)", word)):
-            readings += [(parts[1], "VERB")] if self.space_.find(parts[2], "ADP") >= 0 else []
-        return next((row for reading in readings if (row := self.space_.find(*reading)) >= 0), -1)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         tags.input_tags.string = True
         return tags
-
-
-def _refuse_unknown(
-    groups: list[tuple[Grammar, np.ndarray, np.ndarray]], phrases: list[Phrase], index: np.ndarray
-) -> None:
-    unknown = sorted(
-        (ids[phrase], word)
-        for _, ids, rows in groups
-        for phrase, word in np.argwhere(rows < 0).tolist()
-    )
-    if unknown:
-        id_, word = unknown[0]
-        phrase = phrases[id_]
-        others = sorted({phrases[i].words[w] for i, w in unknown} - {phrase.words[word]})
-        raise UnknownWordError(
-            f"Row {np.argwhere(index == id_)[0, 0]} of X: the {phrase.grammar.roles[word]} "
-            f"{phrase.words[word]!r} in {str(phrase)!r} has no vector"
-            + (f"; nor have {len(others)} more, such as {others[:10]}. " if others else ". ")
-            + "Lower the space's min_count, or set handle_unknown to 'mean' or 'ignore'."
-        )

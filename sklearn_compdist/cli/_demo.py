@@ -1,0 +1,28 @@
+"""Run the whole experiment on synthetic data, offline."""
+
+from argparse import ArgumentParser, Namespace
+
+from sklearn_compdist import experiments
+from sklearn_compdist.cli._evaluate import report
+from sklearn_compdist.cli._senses import describe
+from sklearn_compdist.cli._tables import format_senses
+from sklearn_compdist.datasets import make_corpus, make_ratings
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """The demo takes none of its own."""
+
+
+def run(arguments: Namespace) -> None:
+    world = make_corpus()
+    print(
+        f"This demo runs on synthetic data: {world.corpus.n_sentences:,} generated sentences with "
+        "planted senses,\nand simulated ratings. Its scores say nothing about real language.\n"
+    )
+    words = list(world.senses)[:3]
+    found = describe(world.corpus, words, "paper", arguments.n_jobs)
+    for word, word_senses in zip(words, found, strict=True):
+        print(format_senses(word_senses))
+        print(f"  Planted: {', '.join(world.senses[word])}\n")
+    rated = make_ratings(per_rater=True)
+    report(world.corpus, [rated], experiments.PAPER_MODELS, "paper", arguments.n_jobs, False)

@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+
+from sklearn_compdist.experiments import PRESETS
+
+
+def _job_count(text: str) -> int:
+    if not text.removeprefix("-").isdecimal() or int(text) == 0:
+        raise ArgumentTypeError(f"expected a number of workers, or -1 for all cores, got {text!r}")
+    return int(text)
+
+
+def add_worker_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--n-jobs", type=_job_count, default=-1, metavar="N", help="workers (default: all cores)"
+    )
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--corpus", required=True, help="a folder written by `compdist index`")
+    parser.add_argument(
+        "--preset", choices=PRESETS, default="default", help="settings of the space and the senses"
+    )
+    parser.add_argument("--json", action="store_true", help="print a list of records")
