@@ -2,29 +2,36 @@
 
 Entries live in a bounded folder that only the user can read, with a bounded copy in memory.
 A lock for each key makes concurrent callers wait for the first instead of repeating its work.
+The cache only ever saves time: without the folder, or with no room in it, results are the same.
 """
 
 import os
 import re
-from collections.abc import Callable, Hashable
+import secrets
+import warnings
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
+import joblib
 import numpy as np
 from cachetools import LRUCache
 from filelock import FileLock
-from joblib import Memory
 from joblib.disk import memstr_to_bytes
 from platformdirs import user_cache_path
 from xxhash import xxh3_128
+
+from sklearn_compdist._pages import release_pages
 
 Arrays = dict[str, np.ndarray]
 T = TypeVar("T")
 
 _MEMORY_BYTES = 1 << 30
 _MAPPED_ENTRY_BYTES = 1 << 24  # Mapped pages are the system's; this bounds the open files.
+_BLOCK_BYTES = 4096  # What even an empty file is taken to cost.
 _recent: LRUCache = LRUCache(_MEMORY_BYTES, getsizeof=lambda entry: entry[1])
 _recent_lock = Lock()
 
@@ -51,7 +58,7 @@ def clear_cache() -> None:
     """
     with _recent_lock:
         _recent.clear()
-    _store(cache_dir()).memory.reduce_size(items_limit=0)
+    _store(cache_dir()).evict(0)
 
 
 def recall(key: Hashable) -> Any:
@@ -80,12 +87,27 @@ def cached(key: tuple, compute: Callable[[], Arrays], *, mapped: bool = False) -
     `key` holds strings and numbers that determine the result. Large entries should be `mapped`,
     so that processes share their pages.
     """
-    arrays = recall(key)
-    if arrays is None:
-        arrays = _store(cache_dir()).fetch(key, compute, mapped)
-        n_bytes = sum(array.nbytes for array in arrays.values())
-        remember(key, arrays, _MAPPED_ENTRY_BYTES if mapped else n_bytes + 1024)
-    return arrays
+    if (arrays := recall(key)) is not None:
+        return arrays
+    with checkpoint(key) as entry:
+        # Another thread may have computed it meanwhile, and found no room on the disk.
+        if (arrays := recall(key)) is not None:
+            return arrays
+        arrays = entry.load(mapped=mapped)
+        if arrays is None:
+            arrays = compute()
+            if entry.save(arrays) and mapped:
+                arrays = entry.load(mapped=True, verify=False) or arrays
+        is_mapped = any(isinstance(array, np.memmap) for array in arrays.values())
+        arrays = {name: np.asarray(array).view() for name, array in arrays.items()}
+        for array in arrays.values():
+            array.setflags(write=False)
+        return remember(key, arrays, _MAPPED_ENTRY_BYTES if is_mapped else _size(arrays) + 1024)
+
+
+def checkpoint(key: tuple) -> AbstractContextManager["Entry"]:
+    """Be the only user of the entry for `key`, which may be saved again and again."""
+    return _store(cache_dir()).claim(xxh3_128(repr(key).encode()).hexdigest())
 
 
 def checksum(arrays: Arrays) -> str:
@@ -96,9 +118,49 @@ def checksum(arrays: Arrays) -> str:
     return state.hexdigest()
 
 
-def _entry(digest: str, compute: Callable[[], Arrays]) -> tuple[Arrays, str]:
-    arrays = compute()
-    return arrays, checksum(arrays)
+def _size(arrays: Arrays) -> int:
+    return sum(array.nbytes for array in arrays.values())
+
+
+class Entry:
+    """One file of the cache."""
+
+    def __init__(self, store: "_Store", name: str) -> None:
+        self.store, self.path = store, store.folder / f"{name}.pkl"
+
+    def load(self, *, mapped: bool = False, verify: bool = True) -> Arrays | None:
+        """The stored arrays, or None if there are none or they are damaged."""
+        if not self.store.is_private:
+            return None
+        try:
+            arrays, expected = joblib.load(self.path, mmap_mode="r" if mapped else None)
+            if verify and checksum(arrays) != expected:
+                return None
+        except Exception:  # A damaged pickle can raise anything.
+            return None
+        release_pages(*arrays.values())
+        with suppress(OSError):
+            os.utime(self.path)  # Eviction goes by this time.
+        return arrays
+
+    def save(self, arrays: Arrays) -> bool:
+        """Replace the entry, all or nothing, and tell whether that worked."""
+        if not self.store.is_private:
+            return False
+        if _size(arrays) > self.store.limit:
+            self.store.warn("a result is larger than COMPDIST_CACHE_SIZE")
+            return False
+        draft = self.path.with_suffix(f".{secrets.token_hex(8)}.draft")
+        try:
+            self.store.make_room(_size(arrays))
+            joblib.dump((arrays, checksum(arrays)), draft)
+            draft.replace(self.path)
+        except OSError as error:
+            self.store.warn(error.strerror)
+            return False
+        finally:
+            _remove(draft)
+        return True
 
 
 class _Store:
@@ -110,43 +172,65 @@ class _Store:
             raise ValueError(
                 f"COMPDIST_CACHE_SIZE must be a size such as 500M or 20G, got {size!r}."
             )
-        self.limit = memstr_to_bytes(size.upper())
-        # Entries are unpickled, so nobody else may write here. chmod fails on another's folder.
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.chmod(0o700)
-        self.locks = folder / "locks"
-        self.memory = Memory(folder, verbose=0)
-        self.entries = {
-            False: self.memory.cache(_entry, ignore=["compute"]),
-            True: Memory(folder, mmap_mode="r", verbose=0).cache(_entry, ignore=["compute"]),
-        }
+        self.folder, self.limit = folder, memstr_to_bytes(size.upper())
         self.unchecked_bytes = self.limit
-        # joblib records the function on first use and drops all entries if it reads half a record.
-        with self._lock("setup"):
-            self.entries[False].check_call_in_cache("", None)
+        self.is_private = self.has_warned = False
 
-    def _lock(self, name: str) -> FileLock:
-        return FileLock(self.locks / name, poll_interval=0.01)
+    @contextmanager
+    def claim(self, name: str) -> Iterator[Entry]:
+        """Lock an entry. The system frees the lock of a process that is killed."""
+        lock = self.folder / f"{name}.lock"
+        with ExitStack() as stack:
+            try:
+                self._prepare()
+                stack.enter_context(FileLock(lock, poll_interval=0.01))
+                # Unlinking may let two callers in at once, which at worst repeats some work.
+                stack.callback(_remove, lock)
+            except OSError as error:
+                self.warn(error.strerror)
+            yield Entry(self, name)
 
-    def fetch(self, key: tuple, compute: Callable[[], Arrays], mapped: bool) -> Arrays:
-        digest, entry = xxh3_128(repr(key).encode()).hexdigest(), self.entries[mapped]
-        with self._lock(digest):
-            is_new = not entry.check_call_in_cache(digest, None)
-            arrays, expected = entry(digest, compute)
-            if not is_new and checksum(arrays) != expected:
-                (arrays, _), _ = entry.call(digest, compute)
-        if is_new:
-            self._count_written(sum(array.nbytes for array in arrays.values()))
-        for array in arrays.values():
-            array.setflags(write=False)
-        return {name: np.asarray(array) for name, array in arrays.items()}
+    def _prepare(self) -> None:
+        if not (self.is_private and self.folder.is_dir()):
+            self.is_private = False
+            # Entries are unpickled, so nobody else may write here. chmod fails on another's folder.
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.chmod(0o700)
+            self.is_private = True
 
-    def _count_written(self, n_bytes: int) -> None:
-        """Evict old entries now and then; doing so walks the whole folder."""
-        self.unchecked_bytes += n_bytes
+    def make_room(self, n_bytes: int) -> None:
+        """Evict old entries now and then; doing so lists the whole folder."""
+        self.unchecked_bytes += n_bytes + _BLOCK_BYTES
         if self.unchecked_bytes > self.limit / 50:
             self.unchecked_bytes = 0
-            self.memory.reduce_size(bytes_limit=self.limit)
+            self.evict(self.limit - n_bytes)
+
+    def evict(self, n_bytes_kept: int) -> None:
+        """Remove the files that were used longest ago, with those that killed processes left."""
+        files = []
+        for path in self.folder.glob("*.*"):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                files.append((status.st_mtime_ns, max(status.st_size, _BLOCK_BYTES), path))
+        for _, n_bytes, path in sorted(files, reverse=True):
+            n_bytes_kept -= n_bytes
+            if n_bytes_kept < 0:
+                _remove(path)
+
+    def warn(self, cause: str | None) -> None:
+        if not self.has_warned:
+            self.has_warned = True
+            warnings.warn(
+                f"Cannot write to the cache at {self.folder}: {cause}. Results are unaffected, "
+                "but work may be repeated. COMPDIST_CACHE_DIR chooses another folder.",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # Gone already, or open on Windows.
+        path.unlink()
 
 
 @cache

@@ -1,12 +1,14 @@
 """Parallel work through joblib, with BLAS held to one thread."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
 from threading import Lock
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from sklearn_compdist._progress import progress
@@ -44,18 +46,38 @@ def _call(function: Callable[[T], R], item: T) -> R:
         return function(item)
 
 
+def in_worker() -> bool:
+    """Whether this is a task of joblib or Dask, such as one fit of a parallel search."""
+    if "distributed" in sys.modules:
+        with suppress(ValueError):
+            return bool(sys.modules["distributed"].get_worker())
+    return bool(get_active_backend()[0].nesting_level)
+
+
+def count_workers(n_jobs: int | None) -> int:
+    """How many tasks `parallel_map` runs at once. Inside a worker, "all cores" are taken."""
+    return max(n_jobs or 1, 1) if in_worker() else effective_n_jobs(n_jobs)
+
+
 def parallel_map(
     function: Callable[[T], R],
     items: Sequence[T],
     n_jobs: int | None,
-    description: str,
+    description: str | None,
     *,
     share_memory: bool = False,
 ) -> Iterable[R]:
-    """Apply `function` to each item, in threads unless the caller configured a backend."""
+    """Apply `function` to each item, in threads unless the caller configured a backend.
+
+    A worker keeps its work to itself: tasks that wait for a cache lock could otherwise fill a
+    cluster while the lock's holder waits for a free worker.
+    """
     if len(items) < 2:
         return [_call(function, item) for item in items]
+    if in_worker():
+        n_jobs, share_memory = count_workers(n_jobs), True
     require = "sharedmem" if share_memory else None
     parallel = Parallel(n_jobs=n_jobs, prefer="threads", require=require, return_as="generator")
-    results = parallel(delayed(_call)(function, item) for item in items)
-    return progress(results, description, total=len(items))
+    # Dask would scatter arguments, and what is scattered is lost for good with a killed worker.
+    results = parallel(delayed(partial(_call, function, item))() for item in items)
+    return results if description is None else progress(results, description, total=len(items))

@@ -69,7 +69,7 @@ def test_damaged_entry_is_recomputed(cold_cache, damage, mapped):
     compute = lambda: {"a": np.arange(1000.0)}  # noqa: E731
     cached(("key",), compute, mapped=mapped)
     forget()
-    [path] = cold_cache.rglob("output.pkl")
+    [path] = cold_cache.glob("*.pkl")
     path.write_bytes(damage(path.read_bytes()))
     assert_array_equal(cached(("key",), compute, mapped=mapped)["a"], np.arange(1000.0))
 
@@ -78,7 +78,7 @@ def test_cache_is_bounded(cold_cache, monkeypatch):
     monkeypatch.setenv("COMPDIST_CACHE_SIZE", "200K")
     for key in range(20):
         cached((key,), lambda: {"a": np.zeros(5000)})
-    assert 0 < sum(path.stat().st_size for path in cold_cache.rglob("output.pkl")) < 250_000
+    assert 0 < sum(path.stat().st_size for path in cold_cache.glob("*.pkl")) < 250_000
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs file modes")

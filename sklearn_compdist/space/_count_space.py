@@ -1,26 +1,20 @@
 """Word vectors from weighted co-occurrence counts."""
 
-import pickle
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-from sklearn.utils import check_scalar, get_tags
+from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_compdist._cache import Arrays, cached, memoized
-from sklearn_compdist._fingerprint import code_version, fingerprint
-from sklearn_compdist._parallel import single_blas_thread
-from sklearn_compdist._validation import check_dense_size, check_option, seeded_clone
+from sklearn_compdist._cache import memoized
+from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.exceptions import CorpusError
-from sklearn_compdist.space._base import Space, content_words
-from sklearn_compdist.space._counting import Counter
-from sklearn_compdist.space._weighting import WEIGHTINGS, weigh
+from sklearn_compdist.space._base import Space
+from sklearn_compdist.space._counted import CountedVectors
+from sklearn_compdist.space._weighting import WEIGHTINGS
 
 
 class CountSpace(Space):
@@ -33,11 +27,15 @@ class CountSpace(Space):
     ----------
     n_basis : int, default=2000
         How many of the most frequent content words (nouns, verbs, adjectives and adverbs, or
-        any word of an untagged corpus) are dimensions.
+        any word of an untagged corpus) are dimensions; with dependency contexts, how many of the
+        most frequent features.
     window : int, default=5
         Tokens on each side, inside the sentence.
     context : {"window", "sentence", "dependency"}, default="window"
-        Count the window, the whole sentence, or the words one dependency arc away.
+        Count the window, the whole sentence, or a token's arcs. An arc's feature is its relation,
+        its direction and the word at its other end, of any part of speech but punctuation:
+        "dobj>cat/NOUN" has the object *cat*, and "dobj<chase/VERB" is the object of *chase*. A
+        preposition becomes the relation, as in "prep_on>chair/NOUN" (Levy and Goldberg, 2014).
     min_count : int, default=5
         Rarer words get no vector.
     stop_words : "english" or collection of str, default=None
@@ -57,8 +55,11 @@ class CountSpace(Space):
     reducer : transformer, default=None
         Reduces the weighted counts, such as `TruncatedSVD(300)` or `NMF(300)`. It gets the
         seed 0 if it has none.
+    reducer_words : int or None, default=20000
+        The reducer is fitted on this many of the most frequent words and transforms the rest.
+        None fits it on all.
     n_jobs : int, default=None
-        Workers for counting.
+        Workers for counting, weighting and transforming. The result does not depend on it.
 
     Attributes
     ----------
@@ -67,7 +68,7 @@ class CountSpace(Space):
         The word of each row, such as "book/NOUN", by falling frequency.
     vocabulary_ : dict of str to int
     basis_ : list of str
-        The word of each dimension before reduction.
+        The word or feature of each dimension before reduction.
     vectors_ : read-only ndarray of float32, shape (n_words, d)
 
     Examples
@@ -91,6 +92,7 @@ class CountSpace(Space):
         smoothing: float = 1.0,
         shift: float = 1.0,
         reducer: BaseEstimator | None = None,
+        reducer_words: int | None = 20_000,
         n_jobs: int | None = None,
     ) -> None:
         self.n_basis = n_basis
@@ -102,6 +104,7 @@ class CountSpace(Space):
         self.smoothing = smoothing
         self.shift = shift
         self.reducer = reducer
+        self.reducer_words = reducer_words
         self.n_jobs = n_jobs
 
     def fit(self, X: Corpus, y: Any = None) -> Self:
@@ -119,7 +122,7 @@ class CountSpace(Space):
         self._check_parameters()
         if not isinstance(X, Corpus):
             raise TypeError(f"CountSpace counts words in a Corpus, got {type(X).__name__}.")
-        counts = _Counts(super().__sklearn_clone__(), X)
+        counts = CountedVectors(super().__sklearn_clone__(), X)
         counts.arrays()
         self.corpus_, self.fingerprint_, self._counts = X, counts.key, counts
         return self
@@ -136,7 +139,7 @@ class CountSpace(Space):
 
     @property
     def basis_(self) -> list[str]:
-        return [self.corpus_.words[id_] for id_ in self._counts.arrays()["basis"]]
+        return self._counts.basis().names(self.corpus_)
 
     def count_vectors(self, groups: Iterable[np.ndarray]) -> np.ndarray:
         """Count groups of tokens as if each group were a word.
@@ -170,6 +173,8 @@ class CountSpace(Space):
     def _check_parameters(self) -> None:
         for name in ("n_basis", "window", "min_count"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
+        if self.reducer_words is not None:
+            check_scalar(self.reducer_words, "reducer_words", Integral, min_val=1)
         for name in ("smoothing", "shift"):
             value = check_scalar(getattr(self, name), name, Real)
             if not 0 < value < np.inf:
@@ -191,87 +196,3 @@ class CountSpace(Space):
             twin.corpus_, twin.fingerprint_ = self.corpus_, self.fingerprint_
             twin._counts = self._counts
         return twin
-
-
-class _Counts:
-    """The arrays of a space, for parameters that later `set_params` calls cannot reach."""
-
-    def __init__(self, settings: CountSpace, corpus: Corpus) -> None:
-        self.settings, self.corpus = settings, corpus
-        given = ENGLISH_STOP_WORDS if isinstance(settings.stop_words, str) else settings.stop_words
-        self.stop_list = frozenset(() if given is None else given)
-        self.key = fingerprint(code_version("corpus", "space"), corpus.fingerprint, settings)
-        self.n_words = int(np.count_nonzero(corpus.word_counts >= settings.min_count))
-        if self.n_words == 0:
-            raise CorpusError(
-                f"No word occurs min_count={settings.min_count} times; the most frequent one "
-                f"occurs {corpus.word_counts[0]} times. Lower min_count or use more text."
-            )
-        self._arrays: Arrays | None = None
-
-    def arrays(self) -> Arrays:
-        if self._arrays is None:
-            self._arrays = cached(("space", self.key), self._compute, mapped=True)
-        return self._arrays
-
-    def fold_in(self, groups: Iterable[np.ndarray]) -> np.ndarray:
-        arrays = self.arrays()
-        weighted = self._weigh(self._counter(arrays["basis"]).count(groups), arrays["totals"])
-        if self.settings.reducer is None:
-            return weighted.toarray()
-        reducer = memoized(
-            ("reducer", self.key),
-            lambda: pickle.loads(arrays["reducer"].data),
-            arrays["reducer"].nbytes,
-        )
-        return _dense(reducer.transform(_input_for(reducer, weighted)))
-
-    def _counter(self, basis: np.ndarray) -> Counter:
-        return Counter(self.corpus, basis, self.settings.context, self.settings.window)
-
-    def _weigh(self, counts: sparse.csr_array, totals: np.ndarray) -> sparse.csr_array:
-        settings = self.settings
-        return weigh(counts, totals, settings.weighting, settings.smoothing, settings.shift)
-
-    def _compute(self) -> Arrays:
-        is_content = content_words(self.corpus, self.stop_list)[: self.n_words]
-        basis = np.flatnonzero(is_content)[: self.settings.n_basis]
-        if len(basis) == 0:
-            raise CorpusError(
-                "No content word is left for the basis. Lower min_count or shorten stop_words."
-            )
-        if self.settings.reducer is None:
-            _check_size((self.n_words, len(basis)))
-        counts = self._counter(basis).count_words(self.n_words, self.settings.n_jobs)
-        if counts.nnz == 0:
-            raise CorpusError("No two words of the corpus occur together, so it gives no vectors.")
-        totals = counts.sum(axis=0)
-        weighted = self._weigh(counts, totals)
-        del counts
-        if self.settings.reducer is None:
-            return {"vectors": weighted.toarray(), "basis": basis, "totals": totals}
-        reducer = seeded_clone(self.settings.reducer, 0)
-        with single_blas_thread():
-            vectors = _dense(reducer.fit_transform(_input_for(reducer, weighted)))
-        stored = np.frombuffer(pickle.dumps(reducer), np.uint8)
-        return {"vectors": vectors, "basis": basis, "totals": totals, "reducer": stored}
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_arrays": None}
-
-
-def _check_size(shape: tuple[int, int]) -> None:
-    remedy = "Raise min_count, lower n_basis, or pass reducer=TruncatedSVD(300)."
-    check_dense_size(shape, np.float32, "A space", remedy)
-
-
-def _input_for(reducer: BaseEstimator, weighted: sparse.csr_array) -> Any:
-    if get_tags(reducer).input_tags.sparse:
-        arrays = weighted.data, weighted.indices.astype(np.int32), weighted.indptr.astype(np.int32)
-        return sparse.csr_array(arrays, weighted.shape) if weighted.nnz < 2**31 else weighted
-    _check_size(weighted.shape)
-    return weighted.toarray()
-
-
-def _dense(vectors: Any) -> np.ndarray:
-    return np.ascontiguousarray(vectors.toarray() if sparse.issparse(vectors) else vectors, "f4")

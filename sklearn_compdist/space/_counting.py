@@ -1,90 +1,168 @@
-"""Co-occurrence counts, summed over groups of token positions."""
+"""Count the contexts of every word, shard by shard, or those of groups of tokens."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Protocol
 
-import numba
 import numpy as np
 from scipy import sparse
 
-from sklearn_compdist._parallel import parallel_map
+from sklearn_compdist._cache import Arrays, checkpoint
+from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._pages import release_pages
+from sklearn_compdist._parallel import count_workers, parallel_map
+from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.space._passage import Passage
+from sklearn_compdist.space._tally import Contexts, add, row_block, tally
+from sklearn_compdist.space._windows import WindowBasis
 
+SHARD_TOKENS = 1 << 22
+_SHARDS_PER_WAVE = 8
+_SECONDS_PER_CHECKPOINT = 20
+_ENTRIES_PER_BLOCK = 1 << 21
 _POSITIONS_PER_BATCH = 1 << 17
-_POSITIONS_PER_TASK = 1 << 21
+_PARTS = ("data", "indices", "indptr")
 
 
-@numba.njit(nogil=True, cache=True)
-def _tally(
-    columns: np.ndarray, starts: np.ndarray, n_columns: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Count the columns between each start and the next, as the arrays of a CSR matrix."""
-    indptr = np.zeros(len(starts), np.int64)
-    indices = np.empty(len(columns) + 1, np.int32)
-    counts = np.empty(len(columns), np.float64)
-    tally = np.zeros(n_columns, np.int64)
-    size = 0
-    for row in range(len(starts) - 1):
-        for column in columns[starts[row] : starts[row + 1]]:
-            indices[size] = column
-            size += tally[column] == 0
-            tally[column] += 1
-        for entry in range(indptr[row], size):
-            counts[entry] = tally[indices[entry]]
-            tally[indices[entry]] = 0
-        indptr[row + 1] = size
-    return counts[:size].copy(), indices[:size].copy(), indptr
+class Basis(Protocol):
+    """The dimensions of a space."""
+
+    def __len__(self) -> int: ...
+
+    def contexts(self, passage: Passage, words: np.ndarray) -> Contexts:
+        """The columns that each token of a passage counts."""
+        ...
 
 
-@dataclass(frozen=True, eq=False)
+def count_words(
+    corpus: Corpus, basis: Basis, n_words: int, n_jobs: int | None
+) -> list[sparse.csr_array]:
+    """Count a row for each of the most frequent words, and return blocks of these rows.
+
+    The running total goes to the cache now and then, on an interruption and at the end.
+    """
+    shards = _shards(corpus)
+    entries = np.minimum(4 * corpus.word_counts[:n_words], len(basis))
+    cuts = _cuts(entries, _ENTRIES_PER_BLOCK)
+    count_shard = partial(_count_shard, corpus, basis, n_words)
+    wave = max(_SHARDS_PER_WAVE, 2 * count_workers(n_jobs))
+    key = fingerprint(
+        code_version("corpus", "space"), corpus.fingerprint, vars(basis), cuts, shards
+    )
+    with checkpoint(("counts", key)) as stored:
+        total = _Total(cuts, len(basis), stored.load())
+        n_saved, saved_at = total.n_shards, time.monotonic()
+        try:
+            for first in progress(range(n_saved, len(shards), wave), "Counting contexts"):
+                parts = parallel_map(count_shard, shards[first : first + wave], n_jobs, None)
+                total.extend(parts, n_jobs)
+                if time.monotonic() - saved_at > _SECONDS_PER_CHECKPOINT:
+                    stored.save(total.arrays())
+                    n_saved, saved_at = total.n_shards, time.monotonic()
+        finally:
+            if total.n_shards > n_saved:
+                stored.save(total.arrays())
+    return total.blocks
+
+
+def count_groups(corpus: Corpus, basis: Basis, groups: Iterable[np.ndarray]) -> sparse.csr_array:
+    """Count a row for each group of positions."""
+    checked = [corpus._check_positions(group).ravel() for group in groups]
+    positions = np.concatenate([np.empty(0, np.int64), *checked])
+    rows = np.repeat(np.arange(len(checked), dtype=np.int32), list(map(len, checked)))
+    shape = len(checked), len(basis)
+    parts = [sparse.csr_array(shape, dtype=np.int64)]
+    for passage, targets, batch in _passages_around(corpus, positions):
+        token_rows = np.full(passage.starts[-1], len(checked), np.int32)
+        token_rows[targets] = rows[batch]
+        parts.append(tally(basis.contexts(passage, passage.words()), token_rows, shape))
+        if len(parts) > _SHARDS_PER_WAVE:
+            parts = [add(parts)]
+    return add(parts)
+
+
 class Counter:
-    """Counts the basis words around tokens. Counts are float64, which is exact up to 2⁵³."""
+    """Counts some words around groups of tokens, for callers that have no CountSpace."""
 
-    corpus: Corpus
-    basis: np.ndarray  # Word ids.
-    kind: str
-    window: int
+    def __init__(self, corpus: Corpus, words: np.ndarray, kind: str, window: int) -> None:
+        self.corpus, self.basis = corpus, WindowBasis.of(words, kind, window)
 
     def count(self, groups: Iterable[np.ndarray]) -> sparse.csr_array:
-        """One row for each group of positions."""
-        columns = np.full(len(self.corpus.words), -1, np.int32)
-        columns[self.basis] = np.arange(len(self.basis))
-        blocks: list[sparse.csr_array] = []
-        for batch, continues in _batches(groups):
-            found = self.corpus.count_contexts(
-                np.concatenate(batch), columns, len(self.basis), kind=self.kind, window=self.window
+        return count_groups(self.corpus, self.basis, groups)
+
+
+class _Total:
+    """The sum of the first `n_shards` shards, in blocks of rows."""
+
+    def __init__(self, cuts: list[int], n_columns: int, stored: Arrays | None) -> None:
+        self.bounds = list(pairwise(cuts))
+        self.n_shards = 0 if stored is None else int(stored["n_shards"][0])
+        self.blocks = [
+            sparse.csr_array(
+                (stop - start, n_columns)
+                if stored is None
+                else tuple(stored[f"{part}{start}"] for part in _PARTS),
+                shape=(stop - start, n_columns),
+                dtype=np.int64,
             )
-            starts = found.indptr[np.cumsum([0, *map(len, batch)])].astype(np.int64)
-            arrays = _tally(found.indices.astype(np.int32, copy=False), starts, len(self.basis))
-            block = sparse.csr_array(arrays, shape=(len(batch), len(self.basis)))
-            blocks.append(blocks.pop() + block if continues else block)
-        return sparse.vstack(blocks, format="csr")
+            for start, stop in self.bounds
+        ]
 
-    def count_words(self, n_words: int, n_jobs: int | None) -> sparse.csr_array:
-        """One row for each of the most frequent words."""
-        tokens_before = np.cumsum(self.corpus.word_counts[:n_words])
-        cuts = np.flatnonzero(np.diff(tokens_before // _POSITIONS_PER_TASK)) + 1
-        tasks = [range(a, b) for a, b in zip([0, *cuts], [*cuts, n_words], strict=True)]
-        blocks = parallel_map(self._count_ids, tasks, n_jobs, "Counting contexts")
-        return sparse.vstack(list(blocks), format="csr")
+    def extend(self, parts: Iterable[sparse.csr_array], n_jobs: int | None) -> None:
+        """Add the next shards; if they break off, those that came."""
+        finished: list[sparse.csr_array] = []
+        try:
+            for part in parts:
+                finished.append(part)
+        finally:
+            add_block = partial(self._add_block, finished)
+            numbers = range(len(self.blocks))
+            blocks = list(parallel_map(add_block, numbers, n_jobs, None, share_memory=True))
+            self.blocks, self.n_shards = blocks, self.n_shards + len(finished)
 
-    def _count_ids(self, ids: Sequence[int]) -> sparse.csr_array:
-        return self.count(self.corpus.occurrences(self.corpus.words[id_]) for id_ in ids)
+    def _add_block(self, parts: Sequence[sparse.csr_array], number: int) -> sparse.csr_array:
+        return add([self.blocks[number], *(row_block(p, *self.bounds[number]) for p in parts)])
+
+    def arrays(self) -> Arrays:
+        arrays = {"n_shards": np.array([self.n_shards])}
+        for (start, _), block in zip(self.bounds, self.blocks, strict=True):
+            arrays |= {f"{part}{start}": getattr(block, part) for part in _PARTS}
+        return arrays
 
 
-def _batches(groups: Iterable[np.ndarray]) -> Iterator[tuple[list[np.ndarray], bool]]:
-    """Gather small groups and split large ones; the flag marks the rest of a split group."""
-    batch: list[np.ndarray] = []
-    size = 0
-    for group in groups:
-        if batch and size + len(group) > _POSITIONS_PER_BATCH:
-            yield batch, False
-            batch, size = [], 0
-        if len(group) > _POSITIONS_PER_BATCH:
-            for start in range(0, len(group), _POSITIONS_PER_BATCH):
-                yield [group[start : start + _POSITIONS_PER_BATCH]], start > 0
-        else:
-            batch.append(group)
-            size += len(group)
-    if batch:
-        yield batch, False
+def _shards(corpus: Corpus) -> list[tuple[int, int]]:
+    """Ranges of sentence numbers."""
+    firsts = np.searchsorted(corpus.sentence_starts, range(0, corpus.n_tokens, SHARD_TOKENS))
+    return list(pairwise(np.unique(np.append(firsts, corpus.n_sentences)).tolist()))
+
+
+def _count_shard(
+    corpus: Corpus, basis: Basis, n_words: int, shard: tuple[int, int]
+) -> sparse.csr_array:
+    passage = Passage.between(corpus, *shard)
+    release_pages(corpus.sentence_starts)
+    words = passage.words()
+    return tally(basis.contexts(passage, words), words, (n_words, len(basis)))
+
+
+def _passages_around(
+    corpus: Corpus, positions: np.ndarray
+) -> Iterator[tuple[Passage, np.ndarray, np.ndarray]]:
+    """Yield a sentence for each position in batches, with their places there and in `positions`."""
+    order = np.argsort(positions, kind="stable")
+    for first in range(0, len(order), _POSITIONS_PER_BATCH):
+        batch = order[first : first + _POSITIONS_PER_BATCH]
+        sentences = np.searchsorted(corpus.sentence_starts, positions[batch], "right") - 1
+        starts = corpus.sentence_starts[sentences]
+        lengths = corpus.sentence_starts[sentences + 1] - starts
+        for a, b in pairwise(_cuts(lengths, SHARD_TOKENS)):
+            passage = Passage.of_sentences(corpus, starts[a:b], lengths[a:b])
+            yield passage, passage.starts[:-1] + positions[batch[a:b]] - starts[a:b], batch[a:b]
+
+
+def _cuts(sizes: np.ndarray, limit: int) -> list[int]:
+    """Cut items into runs whose sizes sum to about `limit`."""
+    return [0, *(np.flatnonzero(np.diff(np.cumsum(sizes) // limit)) + 1).tolist(), len(sizes)]

@@ -1,5 +1,7 @@
 import pickle
+from collections import Counter
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,10 +11,12 @@ from sklearn.base import clone
 from sklearn.decomposition import NMF, TruncatedSVD
 from sklearn.metrics.pairwise import cosine_similarity
 
-from sklearn_compdist import CountSpace, _validation
+from sklearn_compdist import Corpus, CountSpace, _validation, clear_cache
 from sklearn_compdist.datasets import make_corpus
 from sklearn_compdist.exceptions import CorpusError, UnknownWordError
 from sklearn_compdist.space import _counting
+from sklearn_compdist.space._tally import NO_SKIP, Contexts, add, span, tally
+from sklearn_compdist.space._windows import WindowBasis
 
 
 @pytest.fixture(scope="module")
@@ -32,13 +36,16 @@ def slow_counts(corpus, space, window):
     return counts
 
 
-@pytest.mark.parametrize("window", [1, 5])
-@pytest.mark.parametrize("batch", [7, 10_000])
-def test_counts_equal_a_loop(small, window, batch, monkeypatch, cold_cache):
-    monkeypatch.setattr(_counting, "_POSITIONS_PER_BATCH", batch)
-    monkeypatch.setattr(_counting, "_POSITIONS_PER_TASK", 50 * batch)
-    space = CountSpace(30, window=window, min_count=3, weighting="count", n_jobs=2).fit(small)
-    assert_array_equal(space.vectors_, slow_counts(small, space, window))
+@pytest.mark.parametrize("context, window", [("window", 1), ("window", 5), ("sentence", 999)])
+@pytest.mark.parametrize("size", [70, 10_000])
+def test_counts_equal_a_loop(small, context, window, size, monkeypatch, cold_cache):
+    monkeypatch.setattr(_counting, "SHARD_TOKENS", size)
+    monkeypatch.setattr(_counting, "_ENTRIES_PER_BLOCK", 10 * size)
+    monkeypatch.setattr(_counting, "_POSITIONS_PER_BATCH", size)
+    space = CountSpace(30, context=context, window=window, min_count=3, weighting="count", n_jobs=2)
+    expected = slow_counts(small, space.fit(small), window)
+    assert_array_equal(space.vectors_, expected)
+    assert_array_equal(space.count_vectors(map(small.occurrences, space.words_)), expected)
 
 
 @pytest.mark.parametrize("smoothing, shift", [(1.0, 1.0), (0.75, 2.0)])
@@ -82,18 +89,145 @@ def test_min_count(small):
     assert space.words_ == [w for w, n in zip(small.words, small.word_counts, strict=True) if n > 9]
 
 
+@pytest.mark.parametrize("context", ["window", "dependency"])
 @pytest.mark.parametrize("reducer", [None, TruncatedSVD(5)])
-def test_a_word_counted_as_a_group_gets_its_own_vector(small, reducer):
-    space = CountSpace(30, reducer=reducer).fit(small)
+def test_a_word_counted_as_a_group_gets_its_own_vector(small, context, reducer):
+    space = CountSpace(30, context=context, reducer=reducer).fit(small)
+    assert space.count_vectors([]).shape == (0, space.vectors_.shape[1])
+    assert not space.count_vectors([[]]).any()
     groups = [small.occurrences(word) for word in space.words_[:9]]
     assert_allclose(space.count_vectors(groups), space.vectors_[:9], atol=1e-4)
 
 
 @pytest.mark.parametrize("reducer", [TruncatedSVD(4), NMF(4, max_iter=2000)])
-def test_reducer_is_applied_to_the_weighted_counts(small, reducer):
-    expected = clone(reducer).set_params(random_state=0)
-    expected = expected.fit_transform(CountSpace(30).fit(small).vectors_)
-    assert_allclose(CountSpace(30, reducer=reducer).fit(small).vectors_, expected, atol=2e-2)
+@pytest.mark.parametrize("n_words", [None, 40])
+def test_reducer_is_fitted_on_the_frequent_words(small, reducer, n_words):
+    weighted = CountSpace(30).fit(small).vectors_
+    expected = clone(reducer).set_params(random_state=0).fit(weighted[:n_words]).transform(weighted)
+    space = CountSpace(30, reducer=reducer, reducer_words=n_words).fit(small)
+    assert_allclose(space.vectors_, expected, atol=2e-2)
+
+
+@pytest.mark.parametrize("context", ["window", "dependency"])
+def test_vectors_do_not_depend_on_the_workers(small, context, monkeypatch, cold_cache):
+    monkeypatch.setattr(_counting, "SHARD_TOKENS", 150)
+    monkeypatch.setattr(_counting, "_ENTRIES_PER_BLOCK", 500)
+    results = []
+    for n_jobs in (1, 5):
+        clear_cache()
+        space = CountSpace(60, context=context, reducer=TruncatedSVD(8), n_jobs=n_jobs)
+        results.append(space.fit(small).vectors_)
+    assert_array_equal(*results)
+
+
+def test_interrupted_counting_resumes(small, monkeypatch, cold_cache):
+    monkeypatch.setattr(_counting, "SHARD_TOKENS", 150)
+    count_shard, counted = _counting._count_shard, []
+
+    def interrupt_once(*arguments):
+        counted.append(arguments[-1])
+        if len(counted) == 12:
+            raise KeyboardInterrupt
+        return count_shard(*arguments)
+
+    monkeypatch.setattr(_counting, "_count_shard", interrupt_once)
+    space = CountSpace(30, weighting="count")
+    with pytest.raises(KeyboardInterrupt):
+        space.fit(small)
+    assert_array_equal(space.fit(small).vectors_, slow_counts(small, space, 5))
+    CountSpace(30, weighting="ppmi").fit(small)
+    shards = _counting._shards(small)
+    assert counted == shards[:12] + shards[11:]
+
+
+def test_counts_past_float32_are_exact():
+    contexts = Contexts(np.zeros(4099, np.int32), np.full(4099, span(0, 4099, NO_SKIP)))
+    part = tally(contexts, np.zeros(4099, np.int32), (1, 1))
+    assert part[0, 0] == 4099**2 > 2**24
+    assert add([part] * 301)[0, 0] == 301 * 4099**2 > 2**32
+
+
+def test_positions_past_int32_are_exact(small, tmp_path):
+    """A sparse file stands for the first 2**31 tokens of a corpus."""
+    gap = 2**31 + 5
+    tokens = np.memmap(tmp_path / "tokens", np.int32, "w+", shape=gap + small.n_tokens)
+    tokens[gap:] = small.tokens
+    large = SimpleNamespace(
+        tokens=tokens,
+        type_words=small.type_words,
+        sentence_starts=small.sentence_starts + gap,
+        _check_positions=np.asarray,
+    )
+    basis, shard = WindowBasis(np.arange(20), 5), (0, small.n_sentences)
+    expected = _counting._count_shard(small, basis, 9, shard).toarray()
+    assert_array_equal(_counting._count_shard(large, basis, 9, shard).toarray(), expected)
+    groups = [small.occurrences(word) + gap for word in small.words[:9]]
+    assert_array_equal(_counting.count_groups(large, basis, groups).toarray(), expected)
+
+
+SPACY = """dog NOUN 2 nsubj, jump VERB 0 ROOT, out ADP 2 prep, of ADP 3 prep, man NOUN 7 poss,
+    's PART 5 case, car NOUN 4 pobj, on ADP 2 prep, monday PROPN 8 pobj, . PUNCT 2 punct"""
+UD = """dog NOUN 2 nsubj, jump VERB 0 root, out ADP 7 case, of ADP 7 case, man NOUN 7 poss,
+    's PART 5 case, car NOUN 2 obl, on ADP 9 case, monday PROPN 2 obl, . PUNCT 2 punct"""
+
+
+def read_parse(parse, path):
+    rows = enumerate((token.split() for token in parse.split(",")), 1)
+    path.write_text(
+        "".join(f"{i}\t{w}\t{w}\t{t}\t_\t_\t{h}\t{r}\t_\t_\n" for i, (w, t, h, r) in rows)
+    )
+    return Corpus.from_conllu(path)
+
+
+@pytest.mark.parametrize("parse", [SPACY, UD], ids=["spacy", "ud"])
+def test_prepositions_are_collapsed_in_any_scheme(parse, tmp_path):
+    corpus = read_parse(parse, tmp_path / "a.conllu")
+    space = CountSpace(context="dependency", min_count=1, weighting="count").fit(corpus)
+    found = {(space.words_[i], space.basis_[j]) for i, j in np.argwhere(space.vectors_ == 1)}
+    arcs = [
+        ("jump/VERB", "nsubj", "dog/NOUN"),
+        ("jump/VERB", "prep_out", "car/NOUN"),
+        ("jump/VERB", "prep_on", "monday/NOUN"),
+        ("car/NOUN", "poss", "man/NOUN"),
+        ("man/NOUN", "case", "'s/PART"),
+    ]
+    expected = {(head, f"{label}>{word}") for head, label, word in arcs}
+    assert found == expected | {(word, f"{label}<{head}") for head, label, word in arcs}
+    assert space.vectors_.sum() == len(found)
+    without = clone(space).set_params(stop_words=["'S", "car/NOUN"]).fit(corpus).basis_
+    assert without == [name for name in space.basis_ if not name.endswith(("PART", "car/NOUN"))]
+
+
+def test_dependency_counts_equal_a_loop(small, monkeypatch, cold_cache):
+    monkeypatch.setattr(_counting, "SHARD_TOKENS", 300)
+    words = [small.words[i] for i in small.words_at(np.arange(small.n_tokens))]
+    labels = [small.relation_names[i] for i in small.relations]
+    heads = {i: i + int(offset) for i, offset in enumerate(small.heads) if offset}
+    for i, head in list(heads.items()):
+        if words[i].endswith("/PUNCT"):
+            del heads[i]
+        elif labels[i] == "case":
+            labels[head] = f"prep_{words[i].split('/')[0]}"
+            del heads[i]
+        elif labels[i] == "pobj":
+            labels[i], heads[i] = f"prep_{words[head].split('/')[0]}", heads.pop(head)
+    pairs = Counter((words[head], f"{labels[i]}>{words[i]}") for i, head in heads.items())
+    pairs += Counter((words[i], f"{labels[i]}<{words[head]}") for i, head in heads.items())
+    frequencies = Counter(feature for _, feature in pairs.elements())
+
+    space = CountSpace(200, context="dependency", min_count=1, weighting="count").fit(small)
+    assert [frequencies[name] for name in space.basis_] == [
+        n for _, n in frequencies.most_common(200)
+    ]
+    assert_array_equal(
+        space.vectors_, [[pairs[w, name] for name in space.basis_] for w in space.words_]
+    )
+
+
+def test_dependency_contexts_need_a_parse(tmp_path):
+    corpus = read_parse("dog NOUN _ _, bark VERB _ _", tmp_path / "a.conllu")
+    with pytest.raises(CorpusError, match="need a dependency parse"):
+        CountSpace(context="dependency", min_count=1).fit(corpus)
 
 
 def test_nearest_neighbors_equal_sorted_cosines(space):
@@ -126,7 +260,7 @@ def test_fitted_space_survives_clone_and_pickles_without_vectors(corpus, tmp_pat
 @pytest.mark.parametrize(
     "name, value",
     [("n_basis", 0), ("window", 1.5), ("weighting", "tfidf"), ("stop_words", "the"),
-     ("shift", np.nan), ("context", "page"), ("reducer", 300)],
+     ("shift", np.nan), ("context", "page"), ("reducer", 300), ("reducer_words", 0)],
 )  # fmt: skip
 def test_bad_parameters_are_named(small, name, value):
     with pytest.raises((ValueError, TypeError), match=name):
