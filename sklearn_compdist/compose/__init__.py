@@ -7,23 +7,43 @@ from sklearn_compdist.compose._categorical import (
     KroneckerComposer,
     RelationalComposer,
 )
+from sklearn_compdist.compose._frobenius import FrobeniusComposer, PracticalLexicalFunctionComposer
+from sklearn_compdist.compose._general import FullAdditiveComposer, GeneralMultiplicativeComposer
+from sklearn_compdist.compose._kintsch import KintschComposer
 from sklearn_compdist.compose._mixtures import (
     AdditiveComposer,
+    CircularConvolutionComposer,
     MultiplicativeComposer,
     TensorProductComposer,
     VerbOnlyComposer,
 )
 from sklearn_compdist.compose._phrase_tensors import PhraseTensors
+from sklearn_compdist.compose._regression import RegressionComposer
+from sklearn_compdist.compose._weighted import (
+    CombinedComposer,
+    DilationComposer,
+    WeightedAdditiveComposer,
+)
 
 __all__ = [
     "AdditiveComposer",
+    "CircularConvolutionComposer",
+    "CombinedComposer",
     "Composer",
     "CopyObjectComposer",
     "CopySubjectComposer",
+    "DilationComposer",
+    "FrobeniusComposer",
+    "FullAdditiveComposer",
+    "GeneralMultiplicativeComposer",
+    "KintschComposer",
     "KroneckerComposer",
     "MultiplicativeComposer",
     "PhraseTensors",
+    "PracticalLexicalFunctionComposer",
+    "RegressionComposer",
     "RelationalComposer",
     "TensorProductComposer",
     "VerbOnlyComposer",
+    "WeightedAdditiveComposer",
 ]

@@ -1,13 +1,13 @@
 """The base class of composers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib import import_module
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._validation import check_dense_size, check_option
@@ -54,6 +54,9 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
     """
 
     _container: str | None = None
+    # How many numbers of a word are composed at once. A mixture's should stay in the processor's
+    # cache; None takes whole blocks.
+    _batch_elements: ClassVar[int | None] = 1 << 15
 
     def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Compose dependents with their heads.
@@ -72,14 +75,16 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         raise NotImplementedError(f"{type(self).__name__} has no formula for two bare vectors.")
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the parameters and note the dimension.
+        """Check the parameters, and learn any weights.
 
         Parameters
         ----------
         X : EncodedPhrases or array-like of shape (n, n_words, d) or (n, 2, n_words, d)
             In a bare array two words are (u, v), three are subject, verb and object, four have
             an indirect object before the object, and five an adjective before each noun.
-        y : ignored
+        y : array-like of shape (n, d), default=None
+            The vectors of two-word phrases, for a composer that learns weights. Any other y,
+            such as ratings, is ignored.
 
         Returns
         -------
@@ -88,6 +93,7 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         phrases = self._encoded(X)
         self._check_parameters()
         self._fit(phrases)
+        self._learn(phrases, y)
         self.n_dimensions_ = phrases.n_features
         return self
 
@@ -109,7 +115,7 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
                 f"X has vectors of {phrases.n_features} dimensions, but {type(self).__name__} "
                 f"was fitted on {self.n_dimensions_}."
             )
-        composed = ((block.ids, self._compose_checked(block)) for block in phrases.blocks())
+        composed = ((block.ids, self._compose_checked(block)) for block in self._batches(phrases))
         return self._in_container(_assemble(phrases, composed), phrases.labels)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
@@ -118,7 +124,8 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         Parameters
         ----------
         X : EncodedPhrases or array-like of shape (n, n_words, d) or (n, 2, n_words, d)
-        y : ignored
+        y : array-like of shape (n, d), default=None
+            See `fit`.
 
         Returns
         -------
@@ -173,11 +180,30 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
     def _encoded(self, X: Any) -> EncodedPhrases:
         return X if isinstance(X, EncodedPhrases) else EncodedPhrases.from_array(X)
 
+    def _require_encoded(self, X: Any, reason: str) -> EncodedPhrases:
+        if not isinstance(X, EncodedPhrases) or X.lexicon is None:
+            raise TypeError(
+                f"{type(self).__name__} {reason}, so it needs the output of PhraseEncoder and not "
+                f"a bare {type(X).__name__}."
+            )
+        return X
+
+    def _batches(self, phrases: EncodedPhrases) -> Iterator[PhraseBlock]:
+        for block in phrases.blocks():
+            if self._batch_elements is None:
+                yield block
+            else:
+                size = max(1, self._batch_elements // phrases.n_features)
+                yield from map(block.take, gen_batches(len(block), size))
+
     def _check_parameters(self) -> None:
         """Raise an error for a bad parameter."""
 
     def _fit(self, phrases: EncodedPhrases) -> None:
         """Set up fitted attributes. They may depend on the corpus, but not on the phrases."""
+
+    def _learn(self, phrases: EncodedPhrases, y: Any) -> None:
+        """Fit weights, to y if it holds the vectors of the phrases."""
 
     def _compose_checked(self, block: PhraseBlock) -> Composed:
         composed = self._compose(block)
@@ -215,17 +241,29 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
 
 def _assemble(phrases: EncodedPhrases, composed: Iterable[tuple[np.ndarray, Composed]]) -> Any:
     """Put the results for distinct phrases back in the order of X."""
-    pieces: list[tuple[np.ndarray, Part]] = []
-    for ids, result in composed:
-        pieces += [(ids, Part(None, (result,)))] if isinstance(result, np.ndarray) else result
+    present, index = np.unique(phrases.index, return_inverse=True)
+    index = index.reshape(phrases.index.shape)
     places = np.empty(phrases.n_ids, np.intp)
-    ids = np.concatenate([ids for ids, _ in pieces])
-    places[ids] = np.arange(len(ids))
-    index, parts = places[phrases.index], [part for _, part in pieces]
-    if any(len(part.shape) > 1 for part in parts):
-        return PhraseTensors(parts, index, phrases.lexicon.n_jobs if phrases.lexicon else None)
-    shape = (*index.shape, *parts[0].shape)
-    check_dense_size(shape, np.float64, "The phrase vectors", "Take fewer phrases at a time.")
-    vectors = np.concatenate([part.scales[0] for part in parts])
-    del parts, pieces
-    return vectors[index]
+    places[present] = np.arange(len(present))
+    vectors, is_vector = np.empty((0, 0)), np.zeros(len(present), bool)
+    members, parts = [], []
+    for block_ids, result in composed:
+        pieces = [(block_ids, Part(None, (result,)))] if isinstance(result, np.ndarray) else result
+        for ids, part in pieces:
+            if len(part.shape) > 1:
+                members.append(places[ids])
+                parts.append(part)
+                continue
+            if not vectors.size:
+                shape, remedy = (*index.shape, *part.shape), "Take fewer phrases at a time."
+                check_dense_size(shape, np.float64, "The phrase vectors", remedy)
+                vectors = np.empty((len(present), *part.shape))
+            vectors[places[ids]], is_vector[places[ids]] = part.scales[0], True
+    if not parts:
+        is_in_order = np.array_equal(index.ravel(), np.arange(len(present)))
+        return vectors.reshape(*index.shape, -1) if is_in_order else vectors[index]
+    if is_vector.any():
+        members.append(np.flatnonzero(is_vector))
+        parts.append(Part(None, (vectors[is_vector],)))
+    n_jobs = phrases.lexicon.n_jobs if phrases.lexicon else None
+    return PhraseTensors(parts, np.argsort(np.concatenate(members))[index], n_jobs)

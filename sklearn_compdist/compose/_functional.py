@@ -19,6 +19,7 @@ from sklearn_compdist.exceptions import PhraseShapeError
 from sklearn_compdist.phrases import EncodedPhrases
 from sklearn_compdist.phrases._disambiguation import group_by
 from sklearn_compdist.phrases._encoded import PhraseBlock
+from sklearn_compdist.phrases._lexicon import Lexicon, Uses
 from sklearn_compdist.phrases._phrase import ARGUMENT_ROLES
 from sklearn_compdist.tensors import KroneckerTensor, RelationalTensor
 from sklearn_compdist.tensors._base import Contexts
@@ -34,6 +35,7 @@ class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
     """Finds the function in each phrase and its arguments; subclasses say how it applies."""
 
     _default_parts: ClassVar = {"modifier": MultiplicativeComposer}
+    _batch_elements = None
     modifier: Composer | None
 
     @abstractmethod
@@ -106,6 +108,7 @@ class TensorComposer(FunctionalComposer):
     """Builds each word's tensor from the corpus, for the sense that the word took."""
 
     _default_parts: ClassVar = {**FunctionalComposer._default_parts, "tensor": RelationalTensor}
+    _learns_from: ClassVar[tuple[str, ...]] = ("arguments", "vector")  # The builders that fit.
 
     def __init__(
         self,
@@ -123,12 +126,7 @@ class TensorComposer(FunctionalComposer):
         """Compose phrases that share a tensor."""
 
     def _encoded(self, X: Any) -> EncodedPhrases:
-        if not isinstance(X, EncodedPhrases) or X.lexicon is None:
-            raise TypeError(
-                f"{type(self).__name__} builds tensors from the corpus, so it needs the output of "
-                f"PhraseEncoder and not a bare {type(X).__name__}."
-            )
-        return X
+        return self._require_encoded(X, "builds tensors from the corpus")
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -138,6 +136,11 @@ class TensorComposer(FunctionalComposer):
             raise TypeError(
                 "tensor must be an estimator with fit(contexts) and toarray(), such as "
                 f"RelationalTensor(); got {builder!r}."
+            )
+        if getattr(builder, "learns_from", self._learns_from[0]) not in self._learns_from:
+            raise TypeError(
+                f"{type(self).__name__} cannot apply a {type(builder).__name__}. Tensors learnt "
+                "from phrase vectors go with RegressionComposer, and no others do."
             )
 
     def _fit(self, phrases: EncodedPhrases) -> None:
@@ -184,12 +187,14 @@ class TensorComposer(FunctionalComposer):
         tensors = []
         for sense, members in group_by(block.senses[:, word]):
             chosen = uses_of_sense(uses.senses, sense, self.min_uses)
-            contexts = Contexts((lexicon.space.vectors_,) * len(roles), uses.arguments[chosen])
             key = (lexicon.key, self._tensor_key, row, roles, -1 if chosen.all() else sense)
-            tensors.append(
-                (WordTensor(factors_of(fit_builder(self.tensor_, contexts)), key), members)
-            )
+            own = Uses(uses.positions[chosen], uses.arguments[chosen], uses.senses[chosen])
+            tensors.append((self._from_uses(lexicon, own, key), members))
         return tensors
+
+    def _from_uses(self, lexicon: Lexicon, uses: Uses, key: tuple[Any, ...]) -> WordTensor:
+        contexts = Contexts((lexicon.space.vectors_,) * uses.arguments.shape[1], uses.arguments)
+        return WordTensor(factors_of(fit_builder(self.tensor_, contexts)), key)
 
     def _from_vector(self, vector: np.ndarray, arity: int) -> WordTensor:
         """A word with no uses to learn from falls back on its Kronecker tensor."""

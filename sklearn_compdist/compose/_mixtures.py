@@ -1,6 +1,7 @@
 """Composers that mix word vectors by a fixed formula."""
 
 import numpy as np
+from scipy import fft
 from sklearn.utils import check_scalar
 
 from sklearn_compdist.compose._base import Composed, Composer, attachment_order
@@ -68,6 +69,20 @@ class MultiplicativeComposer(Composer):
         return u * v
 
 
+class CircularConvolutionComposer(Composer):
+    """The circular convolution pᵢ = Σⱼ uⱼ vₖ with k = (i − j) mod d, computed by FFT.
+
+    Examples
+    --------
+    >>> from sklearn_compdist import CircularConvolutionComposer
+    >>> CircularConvolutionComposer().fit_transform([[[0, 1, 0], [1, 2, 3]]])
+    array([[3., 1., 2.]])
+    """
+
+    def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+        return fft.irfft(fft.rfft(u) * fft.rfft(v), u.shape[-1])
+
+
 class TensorProductComposer(Composer):
     """The outer product p = u ⊗ v, with one axis for each word. It stays factored.
 
@@ -77,6 +92,8 @@ class TensorProductComposer(Composer):
     >>> TensorProductComposer().fit_transform([[[1, 2], [3, 4]]]).shape
     (1, 2, 2)
     """
+
+    _batch_elements = None
 
     def _compose(self, block: PhraseBlock) -> Composed:
         def axes(head: int) -> list[int]:

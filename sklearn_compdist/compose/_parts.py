@@ -22,14 +22,14 @@ _RANK_WORTH_STORING = 400  # Below it, building a matrix is as quick as writing 
 class Part:
     """The phrases core ⊙ (scales[0] ⊗ scales[1] ⊗ …), one for each row of the scales.
 
-    A core of None is all ones. With `operands` the core has one more axis, its last, which each
-    phrase contracts with its own operand. `key` names the core's content.
+    A core of None is all ones. For each of `operands` the core has one more axis at its end,
+    which each phrase contracts with its own row. `key` names the core's content.
     """
 
     core: FactoredTensor | None
     scales: tuple[np.ndarray, ...]
     key: Any = None
-    operands: np.ndarray | None = None
+    operands: tuple[np.ndarray, ...] = ()
 
     def __len__(self) -> int:
         return len(self.scales[0])
@@ -39,16 +39,16 @@ class Part:
         return tuple(scale.shape[1] for scale in self.scales)
 
     def take(self, phrases: Any) -> Self:
-        operands = None if self.operands is None else self.operands[phrases]
+        operands = tuple(operand[phrases] for operand in self.operands)
         return replace(self, scales=tuple(s[phrases] for s in self.scales), operands=operands)
 
     def term_weights(self) -> np.ndarray:
         """The weight of each term of the core in each phrase, of shape (n_terms, n)."""
         assert self.core is not None
-        weights = self.core.weights[:, None]
-        if self.operands is None:
-            return np.broadcast_to(weights, (len(weights), len(self)))
-        return weights * self.core.term_values(len(self.scales), self.operands)
+        weights = np.broadcast_to(self.core.weights[:, None], (len(self.core.weights), len(self)))
+        for axis, operand in enumerate(self.operands, len(self.scales)):
+            weights = weights * self.core.term_values(axis, operand)
+        return weights
 
     def toarray(self) -> np.ndarray:
         result = np.ones(len(self))
@@ -56,9 +56,9 @@ class Part:
             result = np.einsum("n...,ni->n...i", result, scale)
         if self.core is None:
             return result
-        if self.operands is None:
+        if not self.operands:
             return result * self.core.toarray()
-        tables, rows = self.core.tables[:-1], self.core.rows[:, :-1]
+        tables, rows = self.core.tables[: len(self.scales)], self.core.rows[:, : len(self.scales)]
         cores = [FactoredTensor(tables, rows, weights) for weights in self.term_weights().T]
         return result * [core.toarray() for core in cores]
 
@@ -94,7 +94,7 @@ def _inner(task: Task) -> np.ndarray:
     if right.core is None:
         values = (left.core.term_values(axis, scale) for axis, scale in enumerate(scales))
         return reduce(mul, values, left.term_weights().astype(np.float64)).sum(axis=0)
-    has_operands = left.operands is not None or right.operands is not None
+    has_operands = bool(left.operands or right.operands)
     if len(scales) == 2 and not has_operands and np.prod(left.shape) <= _MAX_MATRIX_ELEMENTS:
         return _inner_by_matrices(left, right, *scales)
     return _inner_by_terms(left, right, scales)

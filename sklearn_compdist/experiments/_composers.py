@@ -6,12 +6,23 @@ from sklearn.base import BaseEstimator
 
 from sklearn_compdist.compose import (
     AdditiveComposer,
+    CircularConvolutionComposer,
+    CombinedComposer,
     CopyObjectComposer,
     CopySubjectComposer,
+    DilationComposer,
+    FrobeniusComposer,
+    FullAdditiveComposer,
+    GeneralMultiplicativeComposer,
+    KintschComposer,
     KroneckerComposer,
     MultiplicativeComposer,
+    PracticalLexicalFunctionComposer,
+    RegressionComposer,
     RelationalComposer,
+    TensorProductComposer,
     VerbOnlyComposer,
+    WeightedAdditiveComposer,
 )
 
 COMPOSERS: dict[str, Callable[[], BaseEstimator]] = {
@@ -22,5 +33,18 @@ COMPOSERS: dict[str, Callable[[], BaseEstimator]] = {
     "kronecker": KroneckerComposer,
     "copy-subject": CopySubjectComposer,
     "copy-object": CopyObjectComposer,
+    "weighted-additive": WeightedAdditiveComposer,
+    "combined": CombinedComposer,
+    "kintsch": KintschComposer,
+    "dilation": DilationComposer,
+    "convolution": CircularConvolutionComposer,
+    "tensor-product": TensorProductComposer,
+    "full-additive": FullAdditiveComposer,
+    "general-multiplicative": GeneralMultiplicativeComposer,
+    "regression": RegressionComposer,
+    "frobenius-additive": lambda: FrobeniusComposer(combination="additive"),
+    "frobenius-multiplicative": lambda: FrobeniusComposer(combination="multiplicative"),
+    "frobenius-outer": lambda: FrobeniusComposer(combination="outer"),
+    "practical-lexical-function": PracticalLexicalFunctionComposer,
 }
 PAPER_MODELS = tuple(COMPOSERS)[:7]

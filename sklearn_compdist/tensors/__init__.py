@@ -2,6 +2,13 @@
 
 from sklearn_compdist.tensors._base import TensorBuilder
 from sklearn_compdist.tensors._per_sense import PerSenseTensor
+from sklearn_compdist.tensors._regression import RegressionTensor
 from sklearn_compdist.tensors._relational import KroneckerTensor, RelationalTensor
 
-__all__ = ["KroneckerTensor", "PerSenseTensor", "RelationalTensor", "TensorBuilder"]
+__all__ = [
+    "KroneckerTensor",
+    "PerSenseTensor",
+    "RegressionTensor",
+    "RelationalTensor",
+    "TensorBuilder",
+]

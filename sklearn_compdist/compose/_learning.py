@@ -1,0 +1,94 @@
+"""What the mixtures share whose weights can be learnt from phrase vectors."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array, check_scalar
+
+from sklearn_compdist._cache import Arrays, cached
+from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._parallel import single_blas_thread
+from sklearn_compdist._validation import check_option
+from sklearn_compdist.compose._base import Composer
+from sklearn_compdist.compose._phrase_vectors import RELATIONS, two_word_examples
+from sklearn_compdist.exceptions import CorpusError
+from sklearn_compdist.phrases import EncodedPhrases
+
+ALL_RELATIONS = tuple(RELATIONS)
+
+
+class LearningComposer(Composer, ABC):
+    """Takes its weights from its parameters, else from the y of `fit`, else from the corpus."""
+
+    relations: str | Sequence[str]
+    max_examples: int
+
+    @abstractmethod
+    def _given_weights(self, n_dimensions: int) -> dict[str, Any] | None:
+        """The fitted attributes by name, or None if any must be learnt."""
+
+    @abstractmethod
+    def _learn_weights(self, u: np.ndarray, v: np.ndarray, p: np.ndarray) -> Arrays:
+        """The fitted attributes by name, such that `combine(u, v)` is near p."""
+
+    def _check_parameters(self) -> None:
+        check_scalar(self.max_examples, "max_examples", Integral, min_val=1)
+        for relation in self._relations() or [self.relations]:
+            check_option(relation, "relations", ALL_RELATIONS)
+
+    def _relations(self) -> list[Any]:
+        return np.ravel(np.array(self.relations, object)).tolist()
+
+    def _learn(self, phrases: EncodedPhrases, y: Any) -> None:
+        weights = self._given_weights(phrases.n_features) or self._learnt_weights(phrases, y)
+        for name, value in weights.items():
+            setattr(self, name, float(value) if np.ndim(value) == 0 else value)
+
+    def _learnt_weights(self, phrases: EncodedPhrases, y: Any) -> Arrays:
+        lexicon, y_shape = phrases.lexicon, np.shape(y)
+        if y_shape == (len(phrases), phrases.n_features):
+            p = check_array(y, dtype=np.float64, input_name="y")
+            u, v = _dependents_and_heads(phrases)
+            return self._learn_weights(u, v, p)
+        if lexicon is None or lexicon.corpus is None:
+            raise (ValueError if lexicon is None else CorpusError)(
+                f"{type(self).__name__} learns from phrase vectors. Pass them as y, of shape "
+                f"{(len(phrases), phrases.n_features)}, or give it the output of a PhraseEncoder "
+                f"that has a parsed corpus; got y={None if y is None else f'<shape {y_shape}>'}."
+            )
+
+        def learn() -> Arrays:
+            examples = two_word_examples(lexicon, self._relations(), self.max_examples)
+            with single_blas_thread():
+                return self._learn_weights(*examples)
+
+        # Senses play no part, so pipelines with and without them share the entry.
+        source = lexicon.corpus.fingerprint, lexicon.space.fingerprint_, lexicon.active_only
+        version = code_version("corpus", "space", "tensors", "compose")
+        return cached(("weights", fingerprint(version, source, self)), learn)
+
+
+def _dependents_and_heads(phrases: EncodedPhrases) -> np.ndarray:
+    if phrases.shape[1:-1] != (2,):
+        raise ValueError(
+            "To learn from y, X must hold single phrases of two words, of shape (n, 2, d); "
+            f"got the shape {phrases.shape}."
+        )
+    words = np.empty((2, phrases.n_ids, phrases.n_features))
+    for block in phrases.blocks():
+        if len(block.grammar.roles) != 2:
+            raise ValueError(f"To learn from y, phrases must have two words; got {block.grammar}.")
+        head = block.grammar.root
+        words[:, block.ids] = block.vectors(1 - head), block.vectors(head)
+    return words[:, phrases.index]
+
+
+def least_squares(terms: Sequence[np.ndarray], target: np.ndarray) -> np.ndarray:
+    """The weights of the sum of `terms` that is nearest to `target`."""
+    norms = np.array([np.linalg.norm(term) or 1.0 for term in terms])
+    gram = np.array([[np.vdot(a, b) for a in terms] for b in terms]) / np.outer(norms, norms)
+    products = np.array([np.vdot(term, target) for term in terms]) / norms
+    return np.linalg.lstsq(gram, products, rcond=1e-12)[0] / norms
