@@ -12,11 +12,13 @@ from sklearn_compdist import (
     CopyObjectComposer,
     CopySubjectComposer,
     CosineSimilarity,
+    FrobeniusComposer,
     KroneckerComposer,
     KroneckerTensor,
     PearsonSimilarity,
     Phrase,
     PhraseEncoder,
+    PracticalLexicalFunctionComposer,
     RelationalComposer,
     WardPearsonSenseInducer,
 )
@@ -58,7 +60,26 @@ FORMULAS = [
     (CopyObjectComposer(), VIO, lambda V, v, i, o: o * (V @ i).sum(axis=0)),
     (CopyObjectComposer(KroneckerTensor()), SVO, lambda V, s, v, o: o * (outer(v, v) @ s)),
 ]
-for make in (RelationalComposer, CopySubjectComposer, CopyObjectComposer):
+for combination, join in {
+    "additive": np.add,
+    "multiplicative": np.multiply,
+    "outer": outer,
+}.items():
+    both = FrobeniusComposer(combination=combination)
+    FORMULAS += [
+        (both, SVO, lambda V, s, v, o, f=join: f(s * (V @ o), o * (V.T @ s))),
+        (both, VO, lambda V, v, o, f=join: f(V @ o, o * V.sum(axis=0))),
+        (both, SV, lambda V, s, v, f=join: f(s * V, s * V)),
+        (both, AN, lambda V, a, n, f=join: f(n * V, n * V)),
+        (both, SVIO, lambda V, s, v, i, o, f=join: f(s * (V @ i @ o), o * (s @ (V @ i)))),
+    ]
+practical = PracticalLexicalFunctionComposer
+FORMULAS += [
+    (practical(), SVO, lambda V, s, v, o: V @ o + V.T @ s),
+    (practical(), VO, lambda V, v, o: V @ o),
+    (practical(), SVIO, lambda V, s, v, i, o: V @ i @ o + s @ (V @ i) + V.T @ s @ o),
+]
+for make in (RelationalComposer, CopySubjectComposer, CopyObjectComposer, practical):
     FORMULAS += [(make(), SV, lambda V, s, v: s * V), (make(), AN, lambda V, a, n: n * V)]
 
 
@@ -151,6 +172,28 @@ def test_any_arity_shares_one_space(encoder):
     composed = CopyObjectComposer(verb_phrase="vector").fit_transform(encoded)
     assert composed.shape == (7, 24)
     assert_allclose(composed[-1], encoder.space_.transform(["dog"])[0])
+
+
+@pytest.mark.parametrize(
+    "composer",
+    [CopySubjectComposer(), CopyObjectComposer()]
+    + [FrobeniusComposer(combination=name) for name in ("additive", "multiplicative", "outer")],
+)
+def test_intransitive_sentences_compare_with_transitive_ones(encoder, composer):
+    long = Phrase(subject="child", verb="play", object="football")
+    pairs = [[Phrase.from_string(text, SV), long] for text in ("boy play", "market boom")]
+    near, far = CosineSimilarity().predict(composer.fit_transform(encoder.transform(pairs)))
+    assert near > far
+
+
+def test_vectors_and_matrices_keep_their_places_in_one_batch(encoder):
+    texts = [(SVO, "dog chase cat"), (SV, "horse run"), (SVO, "show draw crowd"), (AN, "old dog")]
+    encoded = encoder.transform([Phrase.from_string(text, pattern) for pattern, text in texts])
+    composer = RelationalComposer().fit(encoded)
+    order = np.array([3, 0, 1, 3])
+    together = composer.transform(encoded[order])
+    for place, phrase in enumerate(order):
+        assert_allclose(together[place], composer.transform(encoded[phrase : phrase + 1])[0])
 
 
 class MeanTensor(BaseEstimator):

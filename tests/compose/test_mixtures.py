@@ -6,18 +6,33 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_compdist import (
     AdditiveComposer,
+    CircularConvolutionComposer,
+    CombinedComposer,
     Composer,
     CosineSimilarity,
+    DilationComposer,
+    FullAdditiveComposer,
+    GeneralMultiplicativeComposer,
     MultiplicativeComposer,
     TensorProductComposer,
     VerbOnlyComposer,
+    WeightedAdditiveComposer,
 )
 from sklearn_compdist.phrases import _encoded
 
+A, B, C = (np.random.default_rng(n).normal(size=(6,) * order) for n, order in enumerate([2, 2, 3]))
 FORMULAS = [
     (VerbOnlyComposer(), lambda u, v: v),
     (AdditiveComposer(), lambda u, v: u + v),
     (MultiplicativeComposer(), lambda u, v: u * v),
+    (WeightedAdditiveComposer(), lambda u, v: 0.2 * u + 0.8 * v),
+    (CombinedComposer(), lambda u, v: 0.95 * v + 0.05 * u * v),
+    (CombinedComposer(1, 2, 3), lambda u, v: u + 2 * v + 3 * u * v),
+    (DilationComposer(4), lambda u, v: (u @ u) * v + 3 * (u @ v) * u),
+    (DilationComposer(direction="head"), lambda u, v: (v @ v) * u + (u @ v) * v),
+    (CircularConvolutionComposer(), lambda u, v: sum(u[j] * np.roll(v, j) for j in range(6))),
+    (FullAdditiveComposer(A, B), lambda u, v: A @ u + B @ v),
+    (GeneralMultiplicativeComposer(C), lambda u, v: np.einsum("ijk,j,k->i", C, u, v)),
 ]
 
 
@@ -29,6 +44,7 @@ def words():
 @pytest.mark.parametrize("composer, f", FORMULAS)
 def test_two_word_formula_applies_along_the_grammar(composer, f, words, monkeypatch):
     monkeypatch.setattr(_encoded, "_BLOCK_ELEMENTS", 24)
+    monkeypatch.setattr(type(composer), "_batch_elements", 18)
     for n_words, literal in [
         (1, lambda word: word),
         (2, f),
@@ -38,6 +54,19 @@ def test_two_word_formula_applies_along_the_grammar(composer, f, words, monkeypa
     ]:
         phrases = words[:, :n_words]
         assert_allclose(composer.fit_transform(phrases), [literal(*p) for p in phrases], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "composer, expected",
+    [
+        (AdditiveComposer(), [1, 14, 6, 14, 4]),
+        (MultiplicativeComposer(), [0, 48, 8, 40, 0]),
+        (WeightedAdditiveComposer(0, 1), [1, 8, 4, 4, 0]),
+        (CombinedComposer(1, 1, 1), [1, 62, 14, 54, 4]),
+    ],
+)
+def test_the_horse_ran(composer, expected):
+    assert_array_equal(composer.fit_transform([[[0, 6, 2, 10, 4], [1, 8, 4, 4, 0]]]), [expected])
 
 
 def test_additive_with_unit_words(words):
