@@ -43,6 +43,7 @@ class Lexicon:
         )
 
     def corpus_word(self, row: int) -> str:
+        """The word of a row. The corpus may lack it, if the space comes from elsewhere."""
         return self.space.words_[row]
 
     def uses(self, row: int, roles: tuple[str, ...]) -> Uses:
@@ -55,6 +56,9 @@ class Lexicon:
                 "This model learns from a word's arguments, so PhraseEncoder needs a parsed corpus."
             )
         word = self.corpus_word(row)
+        if word not in self.corpus.word_ids and self.corpus.is_parsed:
+            none = np.empty(0, np.int64)
+            return {"positions": none, "arguments": none.reshape(0, len(roles)), "senses": none}
         positions, words = self.corpus.arguments(word, roles, active_only=self.active_only)
         arguments = self.space.corpus_rows(self.corpus)[words]
         is_known = (arguments >= 0).all(axis=1)

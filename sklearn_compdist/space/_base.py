@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_compdist._cache import memoized
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import UnknownWordError
+from sklearn_compdist.space._readings import TAGS, usual_reading
+from sklearn_compdist.space._vector_files import write_word2vec
 
 
 class Space(BaseEstimator, ABC):
@@ -85,7 +89,9 @@ class Space(BaseEstimator, ABC):
         Parameters
         ----------
         word : str
-            In any letter case, with or without a tag as in ``"book/VERB"``.
+            In any letter case, with or without a tag as in ``"book/VERB"``. A space that
+            was fitted on a corpus knows inflected forms too. A word with no tag of its own is
+            a lemma, unless the corpus has it ten times as often as a form of another word.
         tag : str, default=None
             The part of speech of a word that names none itself.
 
@@ -93,8 +99,15 @@ class Space(BaseEstimator, ABC):
         -------
         int
         """
+        corpus = getattr(self, "corpus_", None)
         text, _, own_tag = word.rpartition("/")
-        if text and own_tag.isalpha() and (row := self._find(text, own_tag.upper())) >= 0:
+        own_tag = own_tag.upper()
+        # The slash of "km/h" marks no tag.
+        has_tag = own_tag in TAGS or (own_tag and corpus is not None and corpus.is_tagged)
+        if text and has_tag and (row := self._find(text, own_tag)) >= 0:
+            return row
+        usual = None if corpus is None else usual_reading(corpus, word, tag)
+        if usual is not None and (row := self._find(*usual.rsplit("/", 1))) >= 0:
             return row
         return self._find(word, tag)
 
@@ -145,9 +158,11 @@ class Space(BaseEstimator, ABC):
         -------
         rows, cosines : ndarray of shape (n, n_neighbors), nearest first
         """
-        table = self.vectors_
+        table, copied = self._own_vectors(), self._copied_rows()
         exclude = np.empty((len(vectors), 0), int) if exclude is None else exclude
-        exclude = exclude.reshape(len(vectors), -1)
+        exclude = exclude.reshape(len(vectors), -1).copy()
+        is_copy = exclude >= len(table)
+        exclude[is_copy] = copied[exclude[is_copy] - len(table)]
         n_neighbors = min(n_neighbors, len(table) - exclude.shape[1])
         queries = unit_rows(vectors).astype(table.dtype)
         rows = np.empty((len(queries), n_neighbors), np.intp)
@@ -164,9 +179,31 @@ class Space(BaseEstimator, ABC):
             cosines[batch] = -np.take_along_axis(found, order, axis=1)
         return rows, cosines
 
+    def save_word2vec(self, path: str | PathLike[str], *, binary: bool = False) -> None:
+        """Write the vectors in word2vec's format, all or nothing and with no loss of precision.
+
+        Parameters
+        ----------
+        path : path-like
+            A name that ends in ``.gz``, ``.bz2`` or ``.xz`` gives a compressed file.
+        binary : bool, default=False
+            The binary format cannot hold a word with a space.
+        """
+        check_is_fitted(self)
+        vectors = self._own_vectors()
+        write_word2vec(Path(path).expanduser(), self.words_[: len(vectors)], vectors, binary)
+
+    def _copied_rows(self) -> np.ndarray:
+        """The last rows may repeat earlier ones under other names; these are their originals."""
+        return np.empty(0, np.int32)
+
+    def _own_vectors(self) -> np.ndarray:
+        return self.vectors_[: len(self.vectors_) - len(self._copied_rows())]
+
     def _inverse_norms(self) -> np.ndarray:
         def compute() -> np.ndarray:
-            norms = np.sqrt(np.einsum("ij,ij->i", self.vectors_, self.vectors_))
+            table = self._own_vectors()
+            norms = np.sqrt(np.einsum("ij,ij->i", table, table))
             return 1 / np.where(norms > 0, norms, 1)
 
         return memoized(("inverse norms", self.fingerprint_), compute, 8 * len(self.vectors_))

@@ -1,0 +1,216 @@
+import bz2
+import gzip
+import lzma
+import struct
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_array_equal
+
+from sklearn_compdist import PretrainedSpace
+from sklearn_compdist.exceptions import FormatError
+from sklearn_compdist.space import _vector_binary, _vector_files, _vector_text
+from sklearn_compdist.space._vector_files import read_vectors
+
+WORDS = ["null", "NA", "nan", "café", "new york", "#", '"', "7"]
+VECTORS = (np.arange(24, dtype=np.float32).reshape(8, 3) - 10.3) / 7
+BODY = "".join(f"{w} {' '.join(map(str, v))}\n" for w, v in zip(WORDS, VECTORS, strict=True))
+TEXT = f"8 3\n{BODY}"
+
+
+def binary(words, vectors, end=b""):
+    rows = (
+        b"%s %s%s" % (w.encode(), v.tobytes(), end) for w, v in zip(words, vectors, strict=True)
+    )
+    return b"%d %d\n" % vectors.shape + b"".join(rows)
+
+
+@pytest.fixture(scope="module")
+def write(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("vectors")
+
+    def write(content, name="vectors.txt"):
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return folder / name
+
+    return write
+
+
+def read(path, format="auto", max_words=None, encoding="utf-8"):
+    return read_vectors(path, format, max_words, encoding)
+
+
+def assert_clean(path, n_words=8, **options):
+    words, vectors = read(path, **options)
+    assert words == WORDS[:n_words]
+    assert_array_equal(vectors, VECTORS[:n_words])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(TEXT, BODY, TEXT.rstrip(), f"\n{TEXT}", TEXT.replace(" ", "  ")),
+        *(TEXT.replace("\n", end) for end in ["\r\n", "\r", " \n", "\n\n", "\t\n", "\n  "]),
+        *(text.encode(name) for name in ["utf-8-sig", "utf-16"] for text in (TEXT, BODY)),
+        BODY.replace(" ", "\t").replace("new\t", "new "),
+        *(binary(WORDS, VECTORS, end) for end in (b"", b"\n")),
+    ],
+)
+def test_ways_to_save_a_file(write, content):
+    assert_clean(write(content))
+    assert_clean(write(content), 3, max_words=3)
+
+
+@pytest.mark.parametrize("content", [TEXT.encode(), binary(WORDS, VECTORS)])
+@pytest.mark.parametrize("suffix, module", [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_compression(write, content, suffix, module):
+    packed = module.compress(content)
+    assert_clean(write(packed, f"vectors.{suffix}"))
+    for damaged in (packed[:-20], content):
+        with pytest.raises(FormatError, match="cut short or damaged"):
+            read(write(damaged, f"vectors.{suffix}"))
+
+
+@pytest.mark.parametrize("word", [". . .", "route 66", "\xa0", "\x85", "a\rb", "a\0", " ", "1 a"])
+@pytest.mark.parametrize("header", ["", "3 2\n"])
+def test_odd_words_even_in_the_first_line(write, word, header):
+    words, vectors = read(write(f"{header}{word} 0.5 1\nb 2 3\nc 4 5"))
+    assert (words, vectors.tolist()) == ([word, "b", "c"], [[0.5, 1], [2, 3], [4, 5]])
+
+
+@pytest.mark.parametrize("content", [TEXT.encode(), binary(WORDS, VECTORS)])
+def test_other_encodings(write, content):
+    path = write(content.replace("é".encode(), b"\xe9"))
+    with pytest.warns(UserWarning, match="1 words are not utf-8.*encoding="):
+        assert read(path)[0][3] == r"caf\xe9"
+    assert_clean(path, encoding="latin-1")
+
+
+def test_a_repeated_word_keeps_its_first_vector(write):
+    with pytest.warns(UserWarning, match="repeated, such as 'a'"):
+        words, vectors = read(write("a 1 2\nb 3 4\na 5 6\nc 7 8"))
+    assert (words, vectors[:, 0].tolist()) == (["a", "b", "c"], [1, 3, 7])
+
+
+@pytest.mark.parametrize("is_binary", [False, True])
+def test_against_gensim_across_batches(tmp_path, monkeypatch, is_binary):
+    monkeypatch.setattr(_vector_binary, "_BLOCK_BYTES", 5000)
+    monkeypatch.setattr(_vector_text, "_BATCH_NUMBERS", 1000)
+    theirs = KeyedVectors(20)
+    theirs.add_vectors(
+        [f"wé{i}" for i in range(2000)], np.random.default_rng(0).normal(size=(2000, 20))
+    )
+    theirs.save_word2vec_format(tmp_path / "theirs", binary=is_binary)
+    PretrainedSpace(tmp_path / "theirs").fit().save_word2vec(tmp_path / "ours.gz", binary=is_binary)
+    back = KeyedVectors.load_word2vec_format(tmp_path / "ours.gz", binary=is_binary)
+    assert back.index_to_key == theirs.index_to_key
+    assert_array_equal(back.vectors, theirs.vectors)
+
+
+def test_sparse_matrices_follow_their_label_files(tmp_path):
+    path = tmp_path / "counts.sm"
+    path.write_text("dog bark 2\ncat purr 3\ndog bark 1\nnull\tbark\t1.5\n")
+    assert PretrainedSpace(path).fit().vectors_.tolist() == [[3, 0], [0, 3], [1.5, 0]]
+    path.with_suffix(".rows").write_text("cat\ndog\n\n")
+    path.with_suffix(".cols").write_text("purr\nfly\nbark\n")
+    with pytest.warns(UserWarning, match="left out 1 entries"):
+        space = PretrainedSpace(path).fit()
+    assert (space.words_, space.vectors_.tolist()) == (["cat", "dog"], [[3, 0, 0], [0, 0, 3]])
+    path.write_text("dog bark 2\ndog 2\n")
+    with pytest.raises(FormatError, match="line 2: expected a row, a column"):
+        PretrainedSpace(path).fit()
+
+
+def test_the_example_of_dissect(data_dir):
+    space = PretrainedSpace(data_dir / "formats/dissect-ex01.sm").fit()
+    assert space.transform(["car", "book"]).tolist() == [[5, 1, 0], [3, 0, 6]]
+
+
+@pytest.mark.parametrize(
+    "content, line, cause",
+    [
+        ("", None, "no vectors"),
+        ("some words\nof text", 1, "a word and its numbers"),
+        (TEXT.replace("8 3", "9 3"), 1, "announces 9 words, but 8"),
+        (TEXT.replace("8 3", "7 3"), 1, "announces 7 words, but 8"),
+        (TEXT.replace("8 3", "8 2"), 2, "2 numbers, found 3"),
+        (BODY + "\nx 1 2", 10, "3 numbers, found 2"),
+        (BODY + "x", 9, "3 numbers, found 0"),
+        (BODY + "x 1 2 3 4", 9, "put a tab after it"),
+        (BODY + "web 2.0 0.1 0.2 0.3", 9, "put a tab after it"),
+        *((f"{BODY}x 1 {x} 3", 9, f"'{x}' is not a finite") for x in ["nan", "1e99", "a", "1_0"]),
+        ("a 0,5 1,5", 1, "decimal point"),
+        (binary(WORDS, VECTORS)[:-1], None, "cut short or damaged after 7"),
+        (binary(WORDS, VECTORS) + b"x", None, "more data follows"),
+        (binary(["a"], np.float32([[1, np.nan]])), None, "'a' holds NaN"),
+        (struct.pack("<4i", 793712314, 12, 300, 5), None, "fastText .bin"),
+    ],
+)
+def test_errors_name_the_file_line_and_cause(write, content, line, cause):
+    path = write(content)
+    with pytest.raises(FormatError, match=cause) as caught:
+        read(path)
+    assert (caught.value.path, caught.value.line) == (path, line)
+
+
+def test_limits(write, monkeypatch):
+    for content in (b"9999999999 300\na 1\n", b"9999999999 300\na \0\1\2"):
+        with pytest.raises(ValueError, match=r"past the limit.*max_words"):
+            read(write(content))
+    monkeypatch.setattr(_vector_text, "MAX_LINE_CHARACTERS", 10)
+    with pytest.raises(FormatError, match="line 2: a line may hold at most 10"):
+        read(write(TEXT))
+
+
+def test_a_failed_export_leaves_the_old_file(tmp_path, monkeypatch):
+    space, path = PretrainedSpace(VECTORS, WORDS).fit(), tmp_path / "out.txt"
+    path.write_text("old")
+    with pytest.raises(ValueError, match="cannot hold 'new york'"):
+        space.save_word2vec(path, binary=True)
+    monkeypatch.setattr(_vector_files, "_text_rows", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        space.save_word2vec(path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+words = st.text('aé猫 1.-#"\xa0\x85', min_size=1, max_size=5).map(lambda w: w.strip(" ") or "e")
+finite = st.floats(allow_nan=False, allow_infinity=False, width=32)
+
+
+@given(
+    st.lists(words, min_size=1, max_size=6, unique=True),
+    st.integers(1, 4),
+    st.booleans(),
+    st.data(),
+)
+def test_round_trip(write, words, d, is_binary, data):
+    words = [word.replace(" ", "_") for word in words] if is_binary else words
+    numbers = (
+        st.floats(-10, 10).map(lambda x: float(np.float32(round(x, 6)))) if is_binary else finite
+    )
+    vectors, path = data.draw(arrays(np.float32, (len(words), d), elements=numbers)), write("")
+    _vector_files.write_word2vec(path, words, vectors, is_binary)
+    read_words, read_values = read(path)
+    assert read_words == words
+    assert_array_equal(read_values, vectors)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("clean", [TEXT.encode(), BODY.encode(), binary(WORDS, VECTORS)])
+@given(
+    st.integers(0, 150),
+    st.integers(0, 9),
+    st.lists(st.sampled_from(b" \t\r\n\0\xff1-.e"), max_size=4),
+)
+def test_a_damaged_file_loads_or_raises_our_error(write, clean, start, length, noise):
+    path = write(clean[:start] + bytes(noise) + clean[start + length :])
+    try:
+        words, vectors = read(path)
+    except FormatError as error:
+        assert error.path == path
+    else:
+        assert len(set(words)) == len(vectors) and np.isfinite(vectors).all()
