@@ -21,10 +21,11 @@ import numpy as np
 from cachetools import LRUCache
 from filelock import FileLock
 from joblib.disk import memstr_to_bytes
+from joblib.externals.loky import process_executor
 from platformdirs import user_cache_path
 from xxhash import xxh3_128
 
-from sklearn_compdist._pages import release_pages
+from sklearn_compdist._pages import MAX_MAPPED_BYTES, limit_pages, release_pages
 
 Arrays = dict[str, np.ndarray]
 T = TypeVar("T")
@@ -69,6 +70,7 @@ def recall(key: Hashable) -> Any:
 
 def remember(key: Hashable, value: T, n_bytes: int) -> T:
     """Hold a value in this process alone."""
+    _excuse_growth()
     if n_bytes <= _MEMORY_BYTES:
         with _recent_lock:
             _recent[cache_dir(), key] = (value, n_bytes)
@@ -118,6 +120,17 @@ def checksum(arrays: Arrays) -> str:
     return state.hexdigest()
 
 
+@cache
+def _excuse_growth() -> None:
+    """Tell a joblib worker that what the cache holds is no leak.
+
+    It would restart once it has grown by 300 MB, mapped pages included, and has no setting for
+    that. The check stays on for growth past our own bounds.
+    """
+    if hasattr(process_executor, "_MAX_MEMORY_LEAK_SIZE"):
+        process_executor._MAX_MEMORY_LEAK_SIZE += _MEMORY_BYTES + MAX_MAPPED_BYTES
+
+
 def _size(arrays: Arrays) -> int:
     return sum(array.nbytes for array in arrays.values())
 
@@ -139,6 +152,7 @@ class Entry:
         except Exception:  # A damaged pickle can raise anything.
             return None
         release_pages(*arrays.values())
+        limit_pages(*arrays.values())
         with suppress(OSError):
             os.utime(self.path)  # Eviction goes by this time.
         return arrays

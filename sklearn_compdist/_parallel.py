@@ -30,10 +30,11 @@ def single_blas_thread() -> Iterator[None]:
     """
     with _holders_lock:
         if not _holders:
-            _limit.enter_context(_controller().limit(limits=1))
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
         _holders.append(None)
     try:
-        yield
+        with _controller().limit(limits=1):  # OpenMP, and a BLAS built on it, go by thread.
+            yield
     finally:
         with _holders_lock:
             _holders.pop()
@@ -78,6 +79,11 @@ def parallel_map(
         n_jobs, share_memory = count_workers(n_jobs), True
     require = "sharedmem" if share_memory else None
     parallel = Parallel(n_jobs=n_jobs, prefer="threads", require=require, return_as="generator")
-    # Dask would scatter arguments, and what is scattered is lost for good with a killed worker.
-    results = parallel(delayed(partial(_call, function, item))() for item in items)
-    return results if description is None else progress(results, description, total=len(items))
+
+    def results() -> Iterator[R]:
+        # threadpoolctl may ignore a limit that any but the caller's thread sets or lifts.
+        with single_blas_thread():
+            # Dask would scatter arguments, and those are lost for good with a killed worker.
+            yield from parallel(delayed(partial(_call, function, item))() for item in items)
+
+    return results() if description is None else progress(results(), description, total=len(items))

@@ -1,19 +1,19 @@
+import errno
 import os
 import stat
 import time
 
+import joblib
 import numpy as np
 import pytest
 from joblib import Parallel, delayed
 from numpy.testing import assert_array_equal
 from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
-from threadpoolctl import threadpool_info
 
 from sklearn_compdist import _cache, clear_cache
 from sklearn_compdist._cache import cached
 from sklearn_compdist._fingerprint import fingerprint
-from sklearn_compdist._parallel import single_blas_thread
 
 
 def forget():
@@ -81,6 +81,49 @@ def test_cache_is_bounded(cold_cache, monkeypatch):
     assert 0 < sum(path.stat().st_size for path in cold_cache.glob("*.pkl")) < 250_000
 
 
+def test_files_do_not_pile_up(cold_cache, monkeypatch):
+    monkeypatch.setenv("COMPDIST_CACHE_SIZE", "40K")
+    cold_cache.mkdir(parents=True)
+    for left_by_killed_process in ("a.lock", "a.0.draft"):
+        (cold_cache / left_by_killed_process).touch()
+        os.utime(cold_cache / left_by_killed_process, (0, 0))
+    for key in range(30):
+        cached((key,), lambda: {"a": np.zeros(1)})
+    assert {path.suffix for path in cold_cache.iterdir()} == {".pkl"}
+    assert len(list(cold_cache.iterdir())) <= 11
+
+
+@pytest.mark.parametrize("mapped", [False, True])
+def test_full_disk_keeps_the_result_and_leaves_nothing(cold_cache, monkeypatch, mapped):
+    def write_half(value, path):
+        path.write_bytes(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.warns(RuntimeWarning, match="No space left"):
+        patch.setattr(joblib, "dump", write_half)
+        assert cached(("key",), lambda: {"a": np.ones(1)}, mapped=mapped)["a"] == 1
+    assert cached(("key",), pytest.fail, mapped=mapped)["a"] == 1
+    assert not any(cold_cache.iterdir())
+    forget()
+    cached(("key",), lambda: {"a": np.ones(1)}, mapped=mapped)
+    assert any(cold_cache.iterdir())
+
+
+def test_results_need_no_cache_folder(cold_cache):
+    cold_cache.parent.touch()
+    with pytest.warns(RuntimeWarning, match="COMPDIST_CACHE_DIR"):
+        assert cached(("key",), lambda: {"a": np.ones(1)}, mapped=True)["a"] == 1
+
+
+def test_result_past_the_size_limit_evicts_nothing(cold_cache, monkeypatch):
+    monkeypatch.setenv("COMPDIST_CACHE_SIZE", "40K")
+    cached(("small",), lambda: {"a": np.ones(1)})
+    with pytest.warns(RuntimeWarning, match="COMPDIST_CACHE_SIZE"):
+        assert cached(("large",), lambda: {"a": np.ones(10_000)}, mapped=True)["a"].all()
+    forget()
+    assert cached(("small",), pytest.fail)["a"] == 1
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs file modes")
 def test_cache_is_private(cold_cache):
     cached(("key",), lambda: {"a": np.zeros(1)})
@@ -98,14 +141,3 @@ def test_fingerprint_follows_parameters_and_users_code():
     assert fingerprint(KMeans(2)) == fingerprint(KMeans(2, verbose=1)) != fingerprint(KMeans(3))
     assert fingerprint(make(2)) == fingerprint(make(2)) != fingerprint(make(3))
     assert fingerprint(lambda x: x + 1) != fingerprint(lambda x: x - 1)
-
-
-def test_blas_limit_lasts_until_the_last_holder_leaves():
-    def threads():
-        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
-
-    before, first, second = threads(), single_blas_thread(), single_blas_thread()
-    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
-    assert set(threads()) <= {1}
-    second.__exit__(None, None, None)
-    assert threads() == before

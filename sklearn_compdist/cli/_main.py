@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sklearn_compdist import __version__
 from sklearn_compdist.cli import _demo, _evaluate, _index, _senses
+from sklearn_compdist.cli._cluster import on_cluster
 from sklearn_compdist.cli._options import add_worker_options
 
 _COMMANDS = {"demo": _demo, "index": _index, "evaluate": _evaluate, "senses": _senses}
@@ -16,6 +17,8 @@ def _parser() -> ArgumentParser:
         prog="compdist", description="Compositional distributional semantics with word senses."
     )
     parser.add_argument("--version", action="version", version=__version__)
+    add_worker_options(parser)
+    parser.set_defaults(n_jobs=-1, scheduler=None)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, module in _COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
@@ -41,7 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """
     arguments = _parser().parse_args(argv)
     try:
-        arguments.run(arguments)
+        with on_cluster(arguments.scheduler):
+            arguments.run(arguments)
     except (ValueError, OSError, ImportError) as error:
         print(f"compdist: error: {error}", file=sys.stderr)
         return 1

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 
 from sklearn_compdist.experiments import PRESETS
 
@@ -12,8 +12,19 @@ def _job_count(text: str) -> int:
 
 
 def add_worker_options(parser: ArgumentParser) -> None:
+    """Add the options without defaults, so that they may stand before or after a command."""
     parser.add_argument(
-        "--n-jobs", type=_job_count, default=-1, metavar="N", help="workers (default: all cores)"
+        "--n-jobs",
+        type=_job_count,
+        default=SUPPRESS,
+        metavar="N",
+        help="workers (default: all cores)",
+    )
+    parser.add_argument(
+        "--scheduler",
+        default=SUPPRESS,
+        metavar="ADDRESS",
+        help="run on the Dask cluster at this address, such as tcp://HOST:8786",
     )
 
 

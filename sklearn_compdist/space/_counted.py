@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils import get_tags
 
 from sklearn_compdist._cache import Arrays, cached, memoized
 from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._pages import limit_pages
 from sklearn_compdist._parallel import parallel_map, single_blas_thread
 from sklearn_compdist._validation import check_dense_size, seeded_clone
 from sklearn_compdist.corpus import Corpus
@@ -19,6 +21,7 @@ from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.space._base import content_words
 from sklearn_compdist.space._counting import count_groups, count_words
 from sklearn_compdist.space._dependencies import DependencyBasis, Roles, frequent_features
+from sklearn_compdist.space._products import QuickMatrix
 from sklearn_compdist.space._weighting import weigh
 from sklearn_compdist.space._windows import WindowBasis
 
@@ -41,6 +44,7 @@ class CountedVectors:
 
     def arrays(self) -> Arrays:
         if self._arrays is None:
+            limit_pages(*self.corpus._arrays.values())
             self._arrays = cached(("space", self.key), self._compute, mapped=True)
         return self._arrays
 
@@ -92,7 +96,7 @@ class CountedVectors:
         if self.settings.reducer is None:
             _check_size((self.n_words, len(basis)))
         blocks = count_words(self.corpus, basis, self.n_words, self.settings.n_jobs)
-        totals = sum(self._each(lambda number: blocks[number].sum(axis=0), blocks))
+        totals = np.sum(self._each(lambda number: blocks[number].sum(axis=0), blocks), axis=0)
         if not totals.any():
             raise CorpusError("No two words of the corpus occur together, so it gives no vectors.")
 
@@ -107,9 +111,11 @@ class CountedVectors:
 
     def _reduce(self, blocks: list[sparse.csr_array]) -> Arrays:
         reducer = seeded_clone(self.settings.reducer, 0)
-        weighted = sparse.vstack(blocks, format="csr")[: self.settings.reducer_words]
+        n_fitted = self.settings.reducer_words or self.n_words
+        n_blocks = np.searchsorted(_stops(blocks), n_fitted) + 1
+        weighted = sparse.vstack(blocks[:n_blocks], format="csr")[:n_fitted]
         with single_blas_thread():
-            reducer.fit(_input_for(reducer, weighted))
+            reducer.fit(_input_for(reducer, weighted, self.settings.n_jobs))
             width = reducer.transform(_input_for(reducer, weighted[:1])).shape[1]
         del weighted
 
@@ -123,7 +129,7 @@ class CountedVectors:
         """Have `write(block, out=...)` give each block's vectors, and free the blocks."""
         _check_size((self.n_words, width))
         vectors = np.empty((self.n_words, width), np.float32)
-        parts = np.split(vectors, np.cumsum([block.shape[0] for block in blocks])[:-1])
+        parts = np.split(vectors, _stops(blocks)[:-1])
 
         def write_block(number: int) -> None:
             write(blocks[number], out=parts[number])
@@ -136,15 +142,22 @@ class CountedVectors:
         return {**vars(self), "_arrays": None}
 
 
+def _stops(blocks: list[sparse.csr_array]) -> np.ndarray:
+    return np.cumsum([block.shape[0] for block in blocks])
+
+
 def _check_size(shape: tuple[int, int]) -> None:
     remedy = "Raise min_count, lower n_basis, or pass reducer=TruncatedSVD(300)."
     check_dense_size(shape, np.float32, "A space", remedy)
 
 
-def _input_for(reducer: BaseEstimator, weighted: sparse.csr_array) -> Any:
+def _input_for(reducer: BaseEstimator, weighted: sparse.csr_array, n_jobs: int | None = 1) -> Any:
+    if type(reducer) is TruncatedSVD:
+        quick = QuickMatrix(weighted)
+        quick.n_jobs = n_jobs
+        return quick
     if get_tags(reducer).input_tags.sparse:
-        arrays = weighted.data, weighted.indices.astype(np.int32), weighted.indptr.astype(np.int32)
-        return sparse.csr_array(arrays, weighted.shape) if weighted.nnz < 2**31 else weighted
+        return weighted
     _check_size(weighted.shape)
     return weighted.toarray()
 

@@ -1,7 +1,7 @@
 """Count the contexts of every word, shard by shard, or those of groups of tokens."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 from typing import Protocol
@@ -53,17 +53,20 @@ def count_words(
         code_version("corpus", "space"), corpus.fingerprint, vars(basis), cuts, shards
     )
     with checkpoint(("counts", key)) as stored:
-        total = _Total(cuts, len(basis), stored.load())
+        total = _Total(cuts, len(basis), stored.load(), n_jobs)
         n_saved, saved_at = total.n_shards, time.monotonic()
         try:
+            # In waves, because joblib runs ahead of a slow consumer without limit.
             for first in progress(range(n_saved, len(shards), wave), "Counting contexts"):
-                parts = parallel_map(count_shard, shards[first : first + wave], n_jobs, None)
-                total.extend(parts, n_jobs)
+                for part in parallel_map(count_shard, shards[first : first + wave], n_jobs, None):
+                    total.parts.append(part)
+                if total.is_worth_adding():
+                    total.add_parts()
                 if time.monotonic() - saved_at > _SECONDS_PER_CHECKPOINT:
                     stored.save(total.arrays())
                     n_saved, saved_at = total.n_shards, time.monotonic()
         finally:
-            if total.n_shards > n_saved:
+            if total.parts or total.n_shards > n_saved:
                 stored.save(total.arrays())
     return total.blocks
 
@@ -95,10 +98,13 @@ class Counter:
 
 
 class _Total:
-    """The sum of the first `n_shards` shards, in blocks of rows."""
+    """The sum of the first `n_shards` shards, in blocks of rows, and the next shards' counts."""
 
-    def __init__(self, cuts: list[int], n_columns: int, stored: Arrays | None) -> None:
-        self.bounds = list(pairwise(cuts))
+    def __init__(
+        self, cuts: list[int], n_columns: int, stored: Arrays | None, n_jobs: int | None
+    ) -> None:
+        self.bounds, self.n_jobs = list(pairwise(cuts)), n_jobs
+        self.parts: list[sparse.csr_array] = []
         self.n_shards = 0 if stored is None else int(stored["n_shards"][0])
         self.blocks = [
             sparse.csr_array(
@@ -111,22 +117,21 @@ class _Total:
             for start, stop in self.bounds
         ]
 
-    def extend(self, parts: Iterable[sparse.csr_array], n_jobs: int | None) -> None:
-        """Add the next shards; if they break off, those that came."""
-        finished: list[sparse.csr_array] = []
-        try:
-            for part in parts:
-                finished.append(part)
-        finally:
-            add_block = partial(self._add_block, finished)
-            numbers = range(len(self.blocks))
-            blocks = list(parallel_map(add_block, numbers, n_jobs, None, share_memory=True))
-            self.blocks, self.n_shards = blocks, self.n_shards + len(finished)
+    def is_worth_adding(self) -> bool:
+        """Adding rewrites the sum, so it waits for parts as large: the cost stays linear."""
+        return sum(part.nnz for part in self.parts) >= sum(block.nnz for block in self.blocks)
 
-    def _add_block(self, parts: Sequence[sparse.csr_array], number: int) -> sparse.csr_array:
-        return add([self.blocks[number], *(row_block(p, *self.bounds[number]) for p in parts)])
+    def add_parts(self) -> None:
+        numbers, n_shards = range(len(self.blocks)), self.n_shards + len(self.parts)
+        blocks = list(parallel_map(self._add_block, numbers, self.n_jobs, None, share_memory=True))
+        self.blocks, self.n_shards, self.parts = blocks, n_shards, []
+
+    def _add_block(self, number: int) -> sparse.csr_array:
+        rows = (row_block(part, *self.bounds[number]) for part in self.parts)
+        return add([self.blocks[number], *rows])
 
     def arrays(self) -> Arrays:
+        self.add_parts()
         arrays = {"n_shards": np.array([self.n_shards])}
         for (start, _), block in zip(self.bounds, self.blocks, strict=True):
             arrays |= {f"{part}{start}": getattr(block, part) for part in _PARTS}

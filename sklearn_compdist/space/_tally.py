@@ -21,7 +21,7 @@ class Contexts(NamedTuple):
 
 
 @njit(nogil=True, cache=True, inline="always")
-def span(start: int, stop: int, skipped: int) -> int:
+def span(start: int, stop: int, skipped: int) -> np.int64:
     return (np.int64(start) << 32) | ((stop - start) << 16) | skipped
 
 

@@ -15,6 +15,7 @@ from sklearn_compdist import Corpus, CountSpace, _validation, clear_cache
 from sklearn_compdist.datasets import make_corpus
 from sklearn_compdist.exceptions import CorpusError, UnknownWordError
 from sklearn_compdist.space import _counting
+from sklearn_compdist.space._products import QuickMatrix
 from sklearn_compdist.space._tally import NO_SKIP, Contexts, add, span, tally
 from sklearn_compdist.space._windows import WindowBasis
 
@@ -99,7 +100,9 @@ def test_a_word_counted_as_a_group_gets_its_own_vector(small, context, reducer):
     assert_allclose(space.count_vectors(groups), space.vectors_[:9], atol=1e-4)
 
 
-@pytest.mark.parametrize("reducer", [TruncatedSVD(4), NMF(4, max_iter=2000)])
+@pytest.mark.parametrize(
+    "reducer", [TruncatedSVD(4), TruncatedSVD(4, algorithm="arpack"), NMF(4, max_iter=2000)]
+)
 @pytest.mark.parametrize("n_words", [None, 40])
 def test_reducer_is_fitted_on_the_frequent_words(small, reducer, n_words):
     weighted = CountSpace(30).fit(small).vectors_
@@ -118,6 +121,17 @@ def test_vectors_do_not_depend_on_the_workers(small, context, monkeypatch, cold_
         space = CountSpace(60, context=context, reducer=TruncatedSVD(8), n_jobs=n_jobs)
         results.append(space.fit(small).vectors_)
     assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("width", [1, 64, 150])
+def test_quick_products_equal_dense_ones(width):
+    generator = np.random.default_rng(width)
+    dense = (generator.random((40, 30)) * (generator.random((40, 30)) < 0.2)).astype("f4")
+    right, left = generator.random((30, width), "f4"), generator.random((width, 40), "f4")
+    matrix = QuickMatrix(dense)
+    assert_allclose(matrix @ right, dense @ right, rtol=1e-5)
+    assert_allclose(left @ matrix, left @ dense, rtol=1e-5)
+    assert_allclose(matrix @ right[:, 0], dense @ right[:, 0], rtol=1e-5)
 
 
 def test_interrupted_counting_resumes(small, monkeypatch, cold_cache):

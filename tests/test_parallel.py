@@ -1,0 +1,236 @@
+import json
+import mmap
+import os
+import signal
+import socket
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.decomposition import TruncatedSVD
+from sklearn.model_selection import GridSearchCV
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from sklearn_compdist import (
+    AdditiveComposer,
+    CountSpace,
+    RelationalComposer,
+    WardPearsonSenseInducer,
+    _cache,
+    _pages,
+    clear_cache,
+    spearman_scorer,
+)
+from sklearn_compdist._parallel import parallel_map, single_blas_thread
+from sklearn_compdist.cli import main
+from sklearn_compdist.datasets import make_corpus
+from sklearn_compdist.experiments import make_model
+from sklearn_compdist.senses import _induction
+from sklearn_compdist.space import _counting
+
+
+def blas_threads(_=None):
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
+def test_blas_limit_lasts_until_the_last_holder_leaves():
+    with threadpool_limits(2):
+        before, first, second = blas_threads(), single_blas_thread(), single_blas_thread()
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert blas_threads() <= {1}
+        second.__exit__(None, None, None)
+        assert blas_threads() == before
+
+
+def test_tasks_get_one_blas_thread():
+    with threadpool_limits(2):
+        before = blas_threads()
+        assert set().union(*parallel_map(blas_threads, range(4), 2, None)) <= {1}
+        assert blas_threads() == before
+
+
+@pytest.mark.parametrize("backend", ["threading", "loky"])
+def test_a_worker_does_not_take_all_cores_again(backend):
+    def stays_in_its_thread():
+        used = parallel_map(lambda _: threading.get_ident(), range(8), -1, None)
+        return set(used) == {threading.get_ident()}
+
+    assert all(Parallel(2, backend=backend)(delayed(stays_in_its_thread)() for _ in range(2)))
+
+
+def test_a_worker_that_fills_the_cache_is_not_restarted():
+    def grow():
+        _cache.memoized("large", lambda: np.ones(n_bytes, np.uint8), n_bytes)
+        process_executor._MEMORY_LEAK_CHECK_DELAY = 0
+        return os.getpid()
+
+    n_bytes = 350_000_000
+    with ProcessPoolExecutor(1) as pool:
+        # The worker measures itself after its first task.
+        pids = [pool.submit(task).result() for task in (os.getpid, grow, os.getpid, os.getpid)]
+    assert len(set(pids)) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_mapped_pages_are_released_past_the_limit(tmp_path, monkeypatch):
+    def resident():
+        return int(Path("/proc/self/statm").read_text().split()[2]) * mmap.PAGESIZE
+
+    np.ones(1 << 24, np.uint8).tofile(tmp_path / "ones")
+    ones = np.asarray(np.memmap(tmp_path / "ones", mode="r"))[1:]
+    _pages.limit_pages(ones)
+    total, before = ones.sum(), resident()
+    monkeypatch.setattr(_pages, "MAX_MAPPED_BYTES", 1 << 20)
+    assert _pages._look()
+    assert resident() < before - ones.nbytes / 2
+    assert ones.sum() == total
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    corpus = make_corpus(2001).corpus
+    corpus.save(tmp_path_factory.mktemp("shared") / "corpus")
+    return corpus
+
+
+@pytest.fixture
+def model(saved, cold_cache, monkeypatch):
+    monkeypatch.setattr(_counting, "SHARD_TOKENS", 4000)
+    return make_model(saved, "relational", senses=True, preset="paper")
+
+
+def test_interrupted_induction_resumes(model, pairs, monkeypatch):
+    X, induced, cluster = pairs[0][:20], [], _induction.cluster_contexts
+
+    def interrupt_once(clusterer, contexts):
+        induced.append(contexts.tobytes())
+        if len(induced) == 4:
+            raise KeyboardInterrupt
+        return cluster(clusterer, contexts)
+
+    monkeypatch.setattr(_induction, "cluster_contexts", interrupt_once)
+    with pytest.raises(KeyboardInterrupt):
+        model["words"].fit_transform(X)
+    _cache._recent.clear()
+    model["words"].fit_transform(X)
+    assert len(induced) == len(set(induced)) + 1 > 5
+
+
+@pytest.mark.parametrize("options", [{"n_jobs": 3}, {"backend": "loky", "n_jobs": 2}])
+def test_results_do_not_depend_on_the_workers(model, pairs, options, tmp_path, monkeypatch):
+    X, y = (part[:20] for part in pairs)
+    expected = model.fit(X, y).predict(X)
+    monkeypatch.setenv("COMPDIST_CACHE_DIR", str(tmp_path / "second"))
+    with parallel_config(**options):
+        assert_allclose(model.fit(X, y).predict(X), expected, atol=1e-6)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """Two processes, which share a cache that is not the client's."""
+    distributed = pytest.importorskip("distributed")
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            env={"COMPDIST_CACHE_DIR": str(tmp_path_factory.mktemp("workers"))},
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def task_sizes(cluster, monkeypatch):
+    """The pickled size of everything that is sent to the cluster."""
+    from distributed import Client
+    from distributed.protocol.pickle import dumps
+
+    sizes = []
+
+    def record(name):
+        def send(self, *arguments, **options):
+            sizes.append(len(dumps((arguments, options.get("tasks")))))
+            return original(self, *arguments, **options)
+
+        original = getattr(Client, name)
+        monkeypatch.setattr(Client, name, send)
+
+    record("submit"), record("scatter")
+    return sizes
+
+
+def test_dask_gives_the_same_space(saved, model, task_sizes):
+    space = CountSpace(100, context="dependency", reducer=TruncatedSVD(8))
+    expected = space.fit(saved).vectors_
+    clear_cache()
+    with parallel_config(backend="dask"):
+        assert_array_equal(space.fit(saved).vectors_, expected)
+    assert 0 < max(task_sizes) < saved.tokens.nbytes / 10
+
+
+def test_dask_gives_the_same_search(model, pairs, task_sizes):
+    X, y = (part[:20] for part in pairs)
+    grid = {"compose": [AdditiveComposer(), RelationalComposer()]}
+    search = GridSearchCV(model, grid, scoring=spearman_scorer, cv=2, error_score="raise")
+    expected = search.fit(X, y).cv_results_["mean_test_score"]
+    with parallel_config(backend="dask"):
+        assert_allclose(search.fit(X, y).cv_results_["mean_test_score"], expected, atol=1e-6)
+    assert task_sizes
+
+
+def test_scheduler_option(saved, model, pairs, cluster, task_sizes, tmp_path, capsys):
+    ratings = tmp_path / "ratings.csv"
+    rows = (f"{a},{b},{y}\n" for (a, b), y in zip(pairs[0][:20], pairs[1], strict=False))
+    ratings.write_text("phrase1,phrase2,rating\n" + "".join(rows))
+    command = ["evaluate", str(ratings), "--corpus", str(saved.path), "--preset", "paper", "--json"]
+    command += ["--pattern", "subject verb object"]
+    option, results = ["--scheduler", cluster.scheduler.address], []
+    for arguments in (command, option + command, command + option):
+        clear_cache(), task_sizes.clear()
+        assert main(arguments) == 0
+        assert bool(task_sizes) == (arguments != command)
+        results.append([record["rho"] for record in json.loads(capsys.readouterr().out)])
+    assert_allclose(results[1:], [results[0]] * 2, atol=1e-6)
+    vectors = model["words"].fit().space_.vectors_
+    assert max(task_sizes) < min(saved.tokens.nbytes, vectors.nbytes) / 2
+
+
+def test_worker_is_killed_while_it_holds_a_lock(model, pairs, cluster, tmp_path):
+    X, y = (part[:20] for part in pairs)
+    expected = model.fit(X, y).predict(X)
+    mark, client_pid = tmp_path / "alive", os.getpid()
+    mark.touch()
+
+    class DiesOnce(WardPearsonSenseInducer):
+        def fit_predict(self, X, y=None):
+            if os.getpid() != client_pid and mark.exists():
+                mark.unlink(missing_ok=True)
+                os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+            return super().fit_predict(X)
+
+    with parallel_config(backend="dask"):
+        found = model.set_params(words__senses=DiesOnce()).fit(X, y).predict(X)
+    assert not mark.exists()
+    assert_allclose(found, expected, atol=1e-6)
+
+
+def test_scheduler_errors(monkeypatch, capsys):
+    dask = pytest.importorskip("dask")
+    with socket.socket() as silent, dask.config.set({"distributed.comm.timeouts.connect": 0.1}):
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert main(["--scheduler", address, "demo"]) == 1
+        assert f"No Dask scheduler answers at {address}" in capsys.readouterr().err
+        assert main(["demo", "--scheduler", ""]) == 1
+        assert "needs an address" in capsys.readouterr().err
+        monkeypatch.setitem(sys.modules, "distributed", None)
+        assert main(["demo", "--scheduler", address]) == 1
+        assert "sklearn-compdist[dask]" in capsys.readouterr().err
