@@ -1,12 +1,33 @@
-"""Similarities, and scores against human ratings."""
+"""Similarities, scores against human ratings and gold senses, and their statistics."""
 
+from sklearn_compdist.metrics._agreement import human_agreement
+from sklearn_compdist.metrics._confusion import ConfusionSimilarity
 from sklearn_compdist.metrics._scorers import coverage_scorer, spearman, spearman_scorer
+from sklearn_compdist.metrics._senses import paired_f, paired_f_scorer, v_measure, v_measure_scorer
+from sklearn_compdist.metrics._significance import (
+    Estimate,
+    HighLow,
+    high_low_test,
+    spearman_difference,
+    spearman_interval,
+)
 from sklearn_compdist.metrics._similarity import CosineSimilarity, PearsonSimilarity
 
 __all__ = [
+    "ConfusionSimilarity",
     "CosineSimilarity",
+    "Estimate",
+    "HighLow",
     "PearsonSimilarity",
     "coverage_scorer",
+    "high_low_test",
+    "human_agreement",
+    "paired_f",
+    "paired_f_scorer",
     "spearman",
+    "spearman_difference",
+    "spearman_interval",
     "spearman_scorer",
+    "v_measure",
+    "v_measure_scorer",
 ]

@@ -25,6 +25,22 @@ def round_ties(similarities: np.ndarray) -> np.ndarray:
     return np.ldexp(fraction.round(_DECIMALS), exponent)
 
 
+def number_labels(labels: Any, name: str) -> np.ndarray:
+    """Number the distinct labels from 0, in their sorted order."""
+    labels = column_or_1d(check_array(labels, ensure_2d=False, dtype=None, input_name=name))
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def pair_means(ratings: np.ndarray, pair_of_rating: np.ndarray) -> np.ndarray:
+    return np.bincount(pair_of_rating, ratings) / np.bincount(pair_of_rating)
+
+
+def rank_correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Spearman's ρ of checked input, or NaN if either side is constant."""
+    ranks = rankdata(round_ties(np.array([first, second])), axis=1)
+    return float(np.corrcoef(ranks)[0, 1]) if np.ptp(ranks, axis=1).all() else np.nan
+
+
 def spearman(y_true: Any, y_pred: Any) -> float:
     """Return Spearman's rank correlation ρ.
 
@@ -50,13 +66,13 @@ def spearman(y_true: Any, y_pred: Any) -> float:
     """
     columns = check_vector(y_true, "y_true"), check_vector(y_pred, "y_pred")
     check_consistent_length(*columns)
-    ranks = rankdata(round_ties(np.array(columns)), axis=1)
-    for name, values in zip(("ratings", "similarities"), ranks, strict=True):
-        if np.ptp(values) == 0:
-            message = f"All {name} are equal, so Spearman's rho is undefined and scored as 0."
-            warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
-            return 0.0
-    return float(np.corrcoef(ranks)[0, 1])
+    rho = rank_correlation(*columns)
+    if np.isnan(rho):
+        name = "ratings" if np.ptp(round_ties(columns[0])) == 0 else "similarities"
+        message = f"All {name} are equal, so Spearman's rho is undefined and scored as 0."
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
+        return 0.0
+    return rho
 
 
 spearman_scorer = make_scorer(spearman)
