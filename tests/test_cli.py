@@ -1,10 +1,12 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from bs4 import BeautifulSoup
 
-from sklearn_compdist import Corpus, spearman
+from sklearn_compdist import Corpus, experiments, spearman
 from sklearn_compdist.cli import main
 from sklearn_compdist.datasets import make_corpus, make_ratings
 from sklearn_compdist.experiments import PAPER_MODELS, make_model
@@ -60,7 +62,67 @@ def test_evaluate_as_json_equals_the_pipeline(saved, ratings, capsys):
 def test_evaluate_as_a_table(saved, ratings, capsys):
     assert main(["evaluate", ratings, "--corpus", saved, "--models", "additive,kronecker"]) == 0
     output = capsys.readouterr().out
-    assert all(text in output for text in ("disambiguated", "coverage", "phrases: kronecker"))
+    expected = "disambiguated", "coverage", "phrases: kronecker", "95% interval", "human agreement"
+    assert all(text in output for text in expected)
+
+
+@pytest.mark.parametrize("keeps_tags", [False, True])
+def test_evaluate_without_a_parse(saved, ratings, tmp_path, capsys, keeps_tags):
+    corpus, lines = Corpus.load(saved), []
+    for start, stop in zip(corpus.sentence_starts[:2000], corpus.sentence_starts[1:], strict=False):
+        for number, word in enumerate(corpus.words_at(range(start, stop)), 1):
+            lemma, _, tag = corpus.words[word].rpartition("/")
+            lines.append(f"{number}\t{lemma}\t{lemma}\t{tag if keeps_tags else '_'}" + "\t_" * 6)
+        lines.append("")
+    (tmp_path / "flat.conllu").write_text("\n".join(lines))
+    Corpus.from_conllu(tmp_path / "flat.conllu").save(tmp_path / "flat")
+
+    command = ["evaluate", ratings, "--corpus", str(tmp_path / "flat"), "--preset", "paper"]
+    assert main([*command, "--json", "--models", "additive", "relational", "--n-jobs", "1"]) == 0
+    output = capsys.readouterr()
+    assert [record["model"] for record in json.loads(output.out)] == ["additive"] * 2
+    assert "mine: Left out, the corpus has no dependency parse: relational." in output.err
+
+
+def test_report_and_exports(saved, ratings, tmp_path):
+    pytest.importorskip("matplotlib")
+    name, word = "=<img src=x>&_", "<script>alert(1)"
+    source = tmp_path / f"{name}.csv"
+    source.write_text(Path(ratings).read_text() + f"\nr,draw,{word},attract,crowd,3")
+    page, table, latex = (tmp_path / f"out.{suffix}" for suffix in ("html", "csv", "tex"))
+    command = ["evaluate", str(source), "--corpus", saved, "--preset", "paper", "--csv", str(table)]
+    assert main([*command, "--models", "kronecker", "--report", str(page)]) == 0
+    assert "no model applies" in page.read_text(encoding="utf-8")
+    command += ["--models", "additive"]
+    assert main([*command, "--report", str(page), "--latex", str(latex)]) == 0
+
+    soup = BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser")
+    assert soup.h2.text == name and word in soup.text and not soup.script
+    assert [image["src"][:15] for image in soup("img")] == ["data:image/png;"] * 2
+    assert all(link["href"].startswith("#") for link in soup(href=True))
+    assert "window=5" in soup.dl.text and soup.tbody.th.text == "additive"
+    assert table.read_text().splitlines()[1].startswith(f'"\'{name}","additive",False,')
+    assert r"\&\_: " in latex.read_text()
+    assert main(command) == 0  # Its own earlier output may be replaced.
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [("--csv mine.csv", "one of the input files"), ("--latex link", "one of the input files"),
+     ("--csv other.csv", "holds ratings"), ("--report .", "is a folder"),
+     ("--report absent/a.html", "no folder"), ("--csv corpus/a.csv", "inside the corpus"),
+     ("--csv a --latex ./a", "both name")],
+)  # fmt: skip
+def test_refusals_come_before_the_work(saved, ratings, monkeypatch, capsys, options, message):
+    monkeypatch.chdir(Path(ratings).parent)
+    monkeypatch.setattr(experiments, "evaluate", lambda *_, **__: pytest.fail("work has started"))
+    original = Path(ratings).read_text()
+    Path("other.csv").write_text(original)
+    Path("link").hardlink_to(ratings)
+    Path("corpus").symlink_to(saved)
+    assert main(["evaluate", ratings, *options.split(), "--corpus", saved]) == 1
+    assert message in capsys.readouterr().err
+    assert Path(ratings).read_text() == Path("other.csv").read_text() == original
 
 
 def test_senses(saved, capsys):

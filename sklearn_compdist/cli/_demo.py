@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from sklearn_compdist import experiments
-from sklearn_compdist.cli._evaluate import report
+from sklearn_compdist.cli._evaluate import run_and_print
 from sklearn_compdist.cli._senses import describe
 from sklearn_compdist.cli._tables import format_senses
 from sklearn_compdist.datasets import make_corpus, make_ratings
@@ -25,4 +25,4 @@ def run(arguments: Namespace) -> None:
         print(format_senses(word_senses))
         print(f"  Planted: {', '.join(world.senses[word])}\n")
     rated = make_ratings(per_rater=True)
-    report(world.corpus, [rated], experiments.PAPER_MODELS, "paper", arguments.n_jobs, False)
+    run_and_print(world.corpus, [rated], experiments.PAPER_MODELS, "paper", arguments.n_jobs)

@@ -1,17 +1,28 @@
 """Score models against human ratings."""
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 from sklearn.utils import Bunch
 
 from sklearn_compdist import experiments
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.cli._options import add_model_options
-from sklearn_compdist.cli._tables import LEGEND, format_results
+from sklearn_compdist.cli._outputs import check_outputs
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import load_rating_sets
+from sklearn_compdist.experiments import Evaluation
+from sklearn_compdist.experiments._tables import LEGEND, left_out_notes, printable
+
+_OUTPUTS = {
+    "csv": "write the records as CSV",
+    "latex": "write the tables as LaTeX",
+    "report": "write one HTML page with the tables, plots, settings and words not covered",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,46 +32,76 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--models",
         nargs="+",
         metavar="MODEL",
-        help=f"all, or any of {', '.join(experiments.MODELS)} (default: the first seven)",
+        help=f"all, or any of {', '.join(experiments.MODELS)} (default: those of the preset)",
     )
     parser.add_argument(
         "--pattern", help="the roles of the words in plain phrases, as in 'subject verb object'"
     )
+    for name, purpose in _OUTPUTS.items():
+        parser.add_argument(f"--{name}", type=_path, metavar="FILE", help=purpose)
 
 
 def run(arguments: Namespace) -> None:
+    # All that can be refused is refused before the long work starts.
     models = _models(arguments.models, arguments.preset)
     corpus = Corpus.load(arguments.corpus)
-    # Every file is read before the long work starts.
     rated_sets = [
         rated
         for path in arguments.ratings
         for rated in load_rating_sets(path, per_rater=True, pattern=arguments.pattern).values()
     ]
-    report(corpus, rated_sets, models, arguments.preset, arguments.n_jobs, arguments.json)
+    outputs = {f"--{name}": path for name in _OUTPUTS if (path := getattr(arguments, name))}
+    check_outputs(outputs, list(map(_path, arguments.ratings)), _path(arguments.corpus))
+    formats: dict[str, Callable[[list[Evaluation]], str]] = {
+        "--csv": experiments.to_csv,
+        "--latex": experiments.to_latex,
+    }
+    if arguments.report:
+        from sklearn_compdist.cli._report import to_html
+
+        formats["--report"] = partial(to_html, corpus=corpus, preset=arguments.preset)
+
+    evaluations = run_and_print(
+        corpus, rated_sets, models, arguments.preset, arguments.n_jobs, as_json=arguments.json
+    )
+    for option, path in outputs.items():
+        path.write_text(formats[option](evaluations), encoding="utf-8")
+        print(f"Wrote {printable(str(path))}", file=sys.stderr)
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
 
 
 def _models(names: list[str] | None, preset: str) -> Sequence[str]:
+    defaults = experiments.default_models(preset)
     if names is None:
-        return experiments.default_models(preset)
+        return defaults
     names = " ".join(names).replace(",", " ").lower().split()
-    for name in names:
-        check_option(name, "--models", ("all", *experiments.MODELS))
+    for name in names or [""]:
+        check_option(name, "--models", dict.fromkeys(["all", *experiments.MODELS, *defaults]))
     return experiments.MODELS if "all" in names else list(dict.fromkeys(names))
 
 
-def report(
+def run_and_print(
     corpus: Corpus,
     rated_sets: list[Bunch],
     models: Sequence[str],
     preset: str,
     n_jobs: int,
-    as_json: bool,
-) -> None:
-    records = []
+    *,
+    as_json: bool = False,
+) -> list[Evaluation]:
+    """Print each set's tables as soon as they are ready, or all records at the end."""
+    evaluations = []
     for rated in rated_sets:
-        results = experiments.evaluate(corpus, rated, models=models, preset=preset, n_jobs=n_jobs)
-        records += results
-        if not as_json:
-            print(format_results(rated, results, models), end="\n\n", flush=True)
-    print(json.dumps(records, indent=2, allow_nan=False) if as_json else LEGEND)
+        result = experiments.evaluate(corpus, rated, models=models, preset=preset, n_jobs=n_jobs)
+        evaluations.append(result)
+        if as_json:
+            for note in left_out_notes(result):
+                print(f"{printable(result.name)}: {note}", file=sys.stderr)
+        else:
+            print(experiments.to_text(result), end="\n\n", flush=True)
+    records = [record for evaluation in evaluations for record in evaluation]
+    print(json.dumps(records, indent=2, allow_nan=False) if as_json else "\n".join(LEGEND))
+    return evaluations

@@ -2,6 +2,19 @@
 
 from sklearn_compdist.experiments._composers import PAPER_MODELS
 from sklearn_compdist.experiments._evaluate import evaluate
+from sklearn_compdist.experiments._evaluation import Evaluation
+from sklearn_compdist.experiments._export import to_csv, to_latex, to_text
 from sklearn_compdist.experiments._presets import MODELS, PRESETS, default_models, make_model
 
-__all__ = ["MODELS", "PAPER_MODELS", "PRESETS", "default_models", "evaluate", "make_model"]
+__all__ = [
+    "MODELS",
+    "PAPER_MODELS",
+    "PRESETS",
+    "Evaluation",
+    "default_models",
+    "evaluate",
+    "make_model",
+    "to_csv",
+    "to_latex",
+    "to_text",
+]

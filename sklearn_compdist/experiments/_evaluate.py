@@ -1,76 +1,105 @@
-"""Score named models on rated sets."""
+"""Run named models on a rated set."""
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.utils import Bunch
 
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.exceptions import PhraseShapeError
-from sklearn_compdist.experiments._composers import PAPER_MODELS
-from sklearn_compdist.experiments._presets import make_model
-from sklearn_compdist.metrics import coverage_scorer, spearman
+from sklearn_compdist.exceptions import CorpusError, PhraseShapeError
+from sklearn_compdist.experiments._evaluation import Evaluation, RatedPairs
+from sklearn_compdist.experiments._presets import default_models, make_model
+from sklearn_compdist.phrases import EncodedPhrases
 
 
 def evaluate(
     corpus: Corpus,
     rated: Bunch,
     *,
-    models: Sequence[str] = PAPER_MODELS,
+    models: Sequence[str] | None = None,
     preset: str = "default",
     n_jobs: int | None = None,
-) -> list[dict[str, Any]]:
-    """Score models on a rated set, without and with senses.
+) -> Evaluation:
+    """Score models on a rated set, without and with senses, with intervals and tests.
 
-    A model that has no meaning for the set's phrases is left out.
+    A model is left out if it has no meaning for the set's phrases, or if it needs a parse or
+    parts of speech that the corpus lacks.
 
     Parameters
     ----------
     corpus : Corpus
     rated : Bunch
         From `load_ratings(..., per_rater=True)`.
-    models : sequence of str, default=the seven models of Kartsaklis & Sadrzadeh (2013)
+    models : sequence of str, default=None
+        None takes `default_models(preset)`.
     preset : str, default="default"
         See `make_model`.
     n_jobs : int, default=None
 
     Returns
     -------
-    list of dict
-        With the keys `dataset`, `model`, `senses`, `rho` (against individual ratings),
-        `rho_mean` (against each pair's mean rating), `n_pairs` and `coverage`.
+    Evaluation
 
     Examples
     --------
     >>> from sklearn_compdist.datasets import make_corpus, make_ratings
     >>> from sklearn_compdist.experiments import evaluate
-    >>> records = evaluate(make_corpus().corpus, make_ratings(per_rater=True), models=["additive"])
-    >>> [(record["model"], record["senses"], record["coverage"]) for record in records]
+    >>> result = evaluate(make_corpus().corpus, make_ratings(per_rater=True), models=["additive"])
+    >>> [(record["model"], record["senses"], record["coverage"]) for record in result.records]
     [('additive', False, 1.0), ('additive', True, 1.0)]
     """
-    _, first_rows, pair_of_row = np.unique(rated.groups, return_index=True, return_inverse=True)
-    pairs = rated.data[first_rows]
-    means = np.bincount(pair_of_row, rated.target) / np.bincount(pair_of_row)
-    records = []
-    for model, senses in progress(list(product(models, (False, True))), rated.name, unit="model"):
-        pipeline = make_model(corpus, model, senses=senses, preset=preset, n_jobs=n_jobs)
+    if not isinstance(rated, Bunch):
+        raise TypeError("rated must be the Bunch that load_ratings(..., per_rater=True) returns.")
+    if isinstance(models, str):
+        raise TypeError(f"models must be a list of names. Write [{models!r}].")
+    models = default_models(preset) if models is None else models
+    pipelines = {
+        (model, senses): make_model(corpus, model, senses=senses, preset=preset, n_jobs=n_jobs)
+        for model, senses in product(models, (False, True))
+    }
+    pairs = RatedPairs(rated)
+    encodings: dict[str, EncodedPhrases] = {}
+    similarities, coverage, left_out = {}, {}, {}
+    for variant in progress(pipelines, repr(rated.name), unit="model"):
+        pipeline = clone(pipelines[variant])
+        settings = fingerprint(pipeline["words"].get_params(deep=False) | {"corpus": None})
         try:
+            if settings not in encodings:
+                encodings[settings] = pipeline["words"].fit_transform(pairs.phrases)
+            encoded = encodings[settings]
             # Models learn from the corpus and never from the pairs, so one pair fits them.
-            similarities = pipeline.fit(pairs[:1]).predict(pairs)
+            similarities[variant] = pipeline[1:].fit(encoded[:1]).predict(encoded)
+            coverage[variant] = float(encoded.known.mean())
         except PhraseShapeError:
-            continue
-        records.append(
-            {
-                "dataset": rated.name,
-                "model": model,
-                "senses": senses,
-                "rho": spearman(rated.target, similarities[pair_of_row]),
-                "rho_mean": spearman(means, similarities),
-                "n_pairs": len(pairs),
-                "coverage": coverage_scorer(pipeline, pairs),
-            }
-        )
-    return records
+            left_out[variant] = "no meaning for these phrases"
+        except CorpusError:
+            if corpus.is_parsed and corpus.is_tagged:
+                raise
+            lack = "parts of speech" if corpus.is_parsed else "dependency parse"
+            left_out[variant] = f"the corpus has no {lack}"
+    unknown = {word for batch in encodings.values() for word in _unknown(batch, pairs.phrases)}
+    return Evaluation(
+        name=rated.name,
+        records=pairs.score(similarities, coverage),
+        ratings=pairs.means,
+        high=pairs.high,
+        similarities=similarities,
+        pipelines={variant: pipelines[variant] for variant in similarities},
+        left_out=left_out,
+        unknown_words=sorted(unknown),
+    )
+
+
+def _unknown(encoded: EncodedPhrases, phrases: np.ndarray) -> list[str]:
+    """The words that have no vector, as the rated set spells them."""
+    by_id = dict(zip(encoded.index.ravel().tolist(), phrases.ravel(), strict=True))
+    words = []
+    for group in encoded.groups:
+        for place, word in np.argwhere(group.rows < 0):
+            phrase = by_id[group.ids[place]]
+            words.append(phrase if isinstance(phrase, str) else phrase.words[word])
+    return words

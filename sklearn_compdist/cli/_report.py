@@ -1,0 +1,85 @@
+"""Results as one HTML page that needs no other file."""
+
+import io
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Sequence
+from importlib.resources import files
+from typing import Any
+
+from sklearn_compdist import __version__
+from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.experiments import Evaluation
+from sklearn_compdist.experiments._tables import LEGEND, describe_variant, make_tables, printable
+from sklearn_compdist.plotting import HighLowDisplay, RatingDisplay, ScoreDisplay
+from sklearn_compdist.plotting._base import plot_extra
+
+# The command imports this module only when it is asked for a report.
+with plot_extra():
+    from jinja2 import Environment, StrictUndefined
+    from matplotlib.figure import Figure
+
+_PIXELS_PER_INCH = 80  # On the page; the images have twice as many.
+
+
+def to_html(evaluations: Sequence[Evaluation], corpus: Corpus, preset: str) -> str:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["printable"] = printable
+    template = files(__package__).joinpath("_report.html").read_text(encoding="utf-8")
+    return environment.from_string(template).render(
+        sections=[(result, make_tables(result), list(_plots(result))) for result in evaluations],
+        legend=LEGEND,
+        settings=_settings(evaluations, corpus, preset),
+        version=__version__,
+    )
+
+
+def _plots(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
+    if (best := evaluation.best) is None:
+        return
+    variant = best["model"], best["senses"]
+    name, predicted = describe_variant(*variant), evaluation.similarities[variant]
+    yield _image(ScoreDisplay(evaluation).plot, (9.6, 4), "Each model's rho with its interval")
+    display = RatingDisplay(evaluation.ratings, predicted, name=f"{name}, on mean ratings")
+    yield _image(display.plot, (5.2, 4), f"Similarities of {name} against mean ratings")
+    if evaluation.high is not None:
+        boxes = HighLowDisplay(evaluation.high, predicted, name=name)
+        yield _image(boxes.plot, (4.2, 4), f"Similarities of {name} on High and Low pairs")
+
+
+def _image(plot: Callable[[Any], object], size: tuple[float, float], text: str) -> dict[str, Any]:
+    figure, png = Figure(size, layout="constrained"), io.BytesIO()
+    plot(figure.subplots())
+    figure.savefig(png, format="png", dpi=2 * _PIXELS_PER_INCH)
+    width = round(size[0] * _PIXELS_PER_INCH)
+    return {"png": b64encode(png.getvalue()).decode(), "text": text, "width": width}
+
+
+def _settings(evaluations: Sequence[Evaluation], corpus: Corpus, preset: str) -> dict[str, str]:
+    """The corpus and the steps, with their default parameters too."""
+    name = f"{corpus.path.name}: " if corpus.path else ""
+    settings = {
+        "corpus": f"{name}{corpus.n_tokens:,} tokens in {corpus.n_sentences:,} sentences",
+        "corpus fingerprint": corpus.fingerprint,
+        "preset": preset,
+    }
+    pipelines = {key: p for result in evaluations for key, p in result.pipelines.items()}
+    words: dict[str, str] = {}
+    models = {}
+    for (model, senses), pipeline in pipelines.items():
+        encoder = _spell_out(pipeline["words"])
+        label = describe_variant("words", senses)
+        if words.setdefault(label, encoder) != encoder:
+            words[f"{label}, for {model}"] = encoder
+        models[model] = " → ".join(_spell_out(step) for _, step in pipeline.steps[1:])
+    return settings | words | models
+
+
+def _spell_out(value: Any) -> str:
+    if not hasattr(value, "get_params"):
+        return repr(value)
+    parameters = value.get_params(deep=False)
+    parameters |= {name: value._part(name) for name in getattr(value, "_default_parts", ())}
+    listed = (
+        f"{k}={_spell_out(v)}" for k, v in parameters.items() if k not in ("corpus", "n_jobs")
+    )
+    return f"{type(value).__name__}({', '.join(listed)})"
