@@ -1,20 +1,22 @@
 """Turn what users pass as X into distinct phrases."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from sklearn_compdist.phrases._phrase import Phrase
+from sklearn_compdist.phrases._trees import is_doc
 
 
 def check_phrases(X: Any) -> np.ndarray:
     """Return an object array of shape (n,) or, for pairs, (n, 2)."""
-    if isinstance(X, str | bytes | Phrase):
+    if isinstance(X, str | bytes | Phrase) or (not hasattr(X, "shape") and is_doc(X)):
         raise ValueError(f"X must be a list of phrases, got the single phrase {X!r}. Write [X].")
-    if not hasattr(X, "__len__") and hasattr(X, "__iter__"):
-        X = list(X)
-    items = np.asarray(X, dtype=object)
+    if isinstance(X, list | tuple) or (not hasattr(X, "__len__") and isinstance(X, Iterable)):
+        items = _as_array(list(X))
+    else:
+        items = np.asarray(X, dtype=object)
     if items.ndim == 2 and items.shape[1] == 1:
         items = items[:, 0]
     if items.ndim == 0 or items.shape[1:] not in ((), (2,)):
@@ -27,19 +29,31 @@ def check_phrases(X: Any) -> np.ndarray:
     return items
 
 
-def distinct_phrases(X: Any, read: Callable[[str], Phrase]) -> tuple[list[Phrase], np.ndarray]:
-    """The distinct phrases in X, and the place of each item among them. `read` takes strings."""
+def _as_array(rows: list[Any]) -> np.ndarray:
+    """NumPy would take a spaCy Doc for a row of tokens."""
+    are_rows = all(isinstance(row, list | tuple | np.ndarray) for row in rows)
+    if are_rows and len(set(map(len, rows))) == 1:
+        return np.fromiter((item for row in rows for item in row), object).reshape(len(rows), -1)
+    return np.fromiter(rows, object)
+
+
+def distinct_items(X: Any) -> tuple[list[Any], np.ndarray]:
+    """The distinct Phrases, strings and Docs in X, and the place of each item among them."""
     items = check_phrases(X)
     ids: dict[Any, int] = {}
-    phrases: list[Phrase] = []
     index = []
     for position, item in enumerate(items.ravel().tolist()):
-        try:
-            if not isinstance(item, Phrase | str):
-                raise ValueError(f"Expected a Phrase or a string, got {item!r}.")
-            index.append(ids.setdefault(item, len(ids)))
-            if len(ids) > len(phrases):
-                phrases.append(read(item) if isinstance(item, str) else item)
-        except ValueError as error:
-            raise ValueError(f"Row {position // items.ndim} of X: {error}") from None
-    return phrases, np.array(index).reshape(items.shape)
+        if not isinstance(item, (str, Phrase)) and not is_doc(item):
+            is_missing = item is None or str(item) in ("nan", "<NA>")
+            raise ValueError(
+                f"Row {position // items.ndim} of X: Expected a Phrase, a string or a spaCy Doc, "
+                f"got {item!r:.200}."
+                + (" Fill missing texts with '', or drop their rows." if is_missing else "")
+            )
+        index.append(ids.setdefault(item, len(ids)))
+    return list(ids), np.array(index).reshape(items.shape)
+
+
+def row_of(id_: int, index: np.ndarray) -> str:
+    """Where a distinct item first stands, for an error message."""
+    return f"Row {np.argwhere(index == id_)[0, 0]} of X"

@@ -1,7 +1,7 @@
 """A phrase: words, each with a grammatical role and a head."""
 
 from collections.abc import Sequence
-from functools import cache, total_ordering
+from functools import cache, cached_property, total_ordering
 from typing import NamedTuple, Self
 
 # The part of speech that each role asks for; None leaves it to the corpus.
@@ -14,7 +14,10 @@ ROLE_TAGS: dict[str, str | None] = {
     "modifier": "NOUN",
     "noun": "NOUN",
     "word": None,
+    "sentence": None,  # The root of a later sentence, which hangs on the root of the first.
+    "token": None,  # A word of a text whose roles are not known.
 }
+NO_WORD = ""  # The one word of an empty text. It has no vector, and is not an error.
 ARGUMENT_ROLES = ("subject", "object", "indirect_object")
 
 # Each keyword of Phrase, in the order of the words, with its role and the keyword of its head.
@@ -32,22 +35,53 @@ _SLOTS: dict[str, tuple[str, str | None]] = {
 }
 
 
-class Grammar(NamedTuple):
-    """The shape of a phrase: each word's role, and the index of its head (-1 for the root)."""
-
+class _Arcs(NamedTuple):
     roles: tuple[str, ...]
     heads: tuple[int, ...]
+
+
+class Grammar(_Arcs):
+    """The shape of a phrase: each word's role, and the index of its head (-1 for the root)."""
 
     @property
     def root(self) -> int:
         return self.heads.index(-1)
 
+    @property
+    def has_roles(self) -> bool:
+        """False for the words of a text that was read with neither a pattern nor a parser."""
+        return self.roles[0] != "token"
+
     def dependents(self, head: int) -> list[int]:
         """The words that hang on `head`, from left to right."""
-        return [index for index, parent in enumerate(self.heads) if parent == head]
+        return list(self._dependents.get(head, ()))
+
+    @cached_property
+    def _dependents(self) -> dict[int, list[int]]:
+        dependents: dict[int, list[int]] = {}
+        for index, head in enumerate(self.heads):
+            dependents.setdefault(head, []).append(index)
+        return dependents
+
+    def sentences(self) -> list[tuple[list[int], "Grammar"]]:
+        """The words of each sentence, with the shape that they have on their own."""
+        roots = [self.root, *(i for i, role in enumerate(self.roles) if role == "sentence")]
+        sentences = []
+        for root in dict.fromkeys(roots):
+            words = [root]
+            for word in words:
+                words += [i for i in self.dependents(word) if self.roles[i] != "sentence"]
+            index = {word: index for index, word in enumerate(sorted(words))}
+            roles = tuple(self.roles[word].replace("sentence", "word") for word in index)
+            heads = tuple(-1 if word == root else index[self.heads[word]] for word in index)
+            sentences.append((list(index), Grammar(roles, heads)))
+        return sentences
+
+    def __getstate__(self) -> None:
+        """Leave out what is cached, so that equal shapes pickle alike."""
 
     def __str__(self) -> str:
-        return "-".join(self.roles)
+        return "-".join(self.roles[:12]) + ("-..." if len(self.roles) > 12 else "")
 
 
 @cache
@@ -83,6 +117,16 @@ def _slots_of(pattern: str) -> tuple[str, ...]:
     if len(set(slots)) < len(slots):
         raise ValueError(f"The pattern {pattern!r} names a role twice.")
     return tuple(slots)
+
+
+@cache
+def layout_of(pattern: str) -> tuple[Grammar, tuple[int, ...]]:
+    """The shape that a pattern stands for, and for each of its words the place in a string."""
+    slots = _slots_of(pattern)
+    if not slots:
+        raise ValueError("The pattern is empty; write roles such as 'subject verb object'.")
+    ordered = tuple(slot for slot in _SLOTS if slot in slots)
+    return _grammar_of(ordered), tuple(map(slots.index, ordered))
 
 
 @total_ordering
@@ -225,3 +269,18 @@ class Phrase:
 
     def __repr__(self) -> str:
         return f"<Phrase {str(self)!r}: {self._grammar}>"
+
+
+def phrase_of(words: tuple[str, ...], grammar: Grammar) -> Phrase:
+    """Make a phrase of parts that are known to be sound."""
+    phrase = Phrase.__new__(Phrase)
+    phrase._words, phrase._grammar = words, grammar
+    return phrase
+
+
+def without_roles(words: Sequence[str], root: int) -> Phrase:
+    """Words that all hang on one of them."""
+    if len(words) < 2:
+        return phrase_of(tuple(words) or (NO_WORD,), _grammar_of(("word",)))
+    heads = tuple(-1 if index == root else root for index in range(len(words)))
+    return phrase_of(tuple(words), Grammar(("token",) * len(words), heads))

@@ -1,0 +1,136 @@
+"""Turn spaCy's dependency trees into phrases."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from os import PathLike
+from typing import Any, NamedTuple
+
+from sklearn_compdist._cache import recall, remember
+from sklearn_compdist.corpus import _grammar as kinds
+from sklearn_compdist.corpus._spacy import load_pipeline
+from sklearn_compdist.phrases._phrase import (
+    Grammar,
+    Phrase,
+    phrase_of,
+    without_roles,
+)
+from sklearn_compdist.phrases._tokens import CONTENT_TAGS
+
+MAX_DEPTH = 40
+_ROLES = {
+    (kinds.SUBJECT, "NOUN", "VERB"): "subject",
+    (kinds.AGENT, "NOUN", "VERB"): "subject",
+    (kinds.PASSIVE_SUBJECT, "NOUN", "VERB"): "object",
+    (kinds.OBJECT, "NOUN", "VERB"): "object",
+    (kinds.INDIRECT_OBJECT, "NOUN", "VERB"): "indirect_object",
+    (kinds.ADJECTIVE, "ADJ", "NOUN"): "adjective",
+    (kinds.COMPOUND, "NOUN", "NOUN"): "modifier",
+}
+_ROLES_BY_TAG = {"NOUN": "noun", "VERB": "verb"}
+
+
+class Node(NamedTuple):
+    """A parsed token. `head` is a place in the text, or -1."""
+
+    form: str
+    lemma: str
+    tag: str
+    kind: int
+    head: int
+
+
+def is_doc(item: Any) -> bool:
+    """Whether this is a spaCy Doc or Span, which takes no import of spaCy."""
+    return hasattr(item, "vocab") and hasattr(item, "doc") and hasattr(item, "__len__")
+
+
+def has_tree(doc: Any) -> bool:
+    return len(doc) == 0 or doc.doc.has_annotation("DEP")
+
+
+def nodes_of(doc: Any) -> list[Node]:
+    start, nodes = getattr(doc, "start", 0), []
+    for place, token in enumerate(doc):
+        head = token.head.i - start
+        tag = token.pos_.replace("PROPN", "NOUN") or "X"
+        tag = tag if any(map(str.isalnum, token.text)) else "PUNCT"
+        head = head if 0 <= head < len(doc) and head != place else -1
+        nodes.append(Node(token.text, token.lemma_, tag, _kind(token.dep_), head))
+    return nodes
+
+
+@cache
+def _kind(label: str) -> int:
+    return int(kinds.relation_kinds([label])[0])
+
+
+_load_named = lru_cache(maxsize=2)(load_pipeline)
+
+
+def parse(texts: Sequence[str], parser: Any) -> list[list[Node]]:
+    """Parse in batches. What a named pipeline has parsed serves all folds in this process."""
+    is_named = isinstance(parser, str | PathLike)
+    parsed = {text: recall(("parse", parser, text)) if is_named else None for text in texts}
+    if missing := [text for text, nodes in parsed.items() if nodes is None]:
+        nlp = _load_named(parser) if is_named else load_pipeline(parser)
+        unneeded = [name for name in ("ner", "textcat") if name in nlp.pipe_names]
+        # Line breaks and runs of spaces would be tokens, which mislead the parser.
+        docs = nlp.pipe(
+            (" ".join(text.split()) for text in missing), batch_size=64, disable=unneeded
+        )
+        for text, doc in zip(missing, docs, strict=True):
+            if not has_tree(doc):
+                raise ValueError(
+                    f"parser gives no dependency trees: its components are {nlp.pipe_names}. "
+                    "Use a pipeline such as 'en_core_web_sm', or leave parser out."
+                )
+            parsed[text] = nodes_of(doc)
+            if is_named:
+                remember(("parse", parser, text), parsed[text], 250 * (len(doc) + 1))
+    return [parsed[text] or [] for text in texts]
+
+
+def tree_phrase(nodes: list[Node], spelling: Callable[[Node], str]) -> Phrase:
+    """The content words of a text as one tree. Later sentences hang on the root of the first."""
+    kept = {place for place, node in enumerate(nodes) if node.tag in (*CONTENT_TAGS, "X")}
+    kept = kept or {place for place, node in enumerate(nodes) if node.tag != "PUNCT"}
+    if not kept:
+        return without_roles([], -1)
+    arcs = _arcs(nodes, kept)
+    index = {place: index for index, place in enumerate(sorted(arcs))}
+    words = tuple(spelling(nodes[place]) for place in index)
+    heads = tuple(index.get(arcs[place][1], -1) for place in index)
+    return phrase_of(words, Grammar(tuple(arcs[place][0] for place in index), heads))
+
+
+def _arcs(nodes: list[Node], kept: set[int]) -> dict[int, tuple[str, int]]:
+    """The role and head of each word that is kept: its nearest kept ancestor."""
+    children: dict[int, list[int]] = {}
+    for place, node in enumerate(nodes):
+        children.setdefault(node.head, []).append(place)
+    arcs: dict[int, tuple[str, int]] = {}
+    first_root = -1
+    for top in children[-1]:
+        root, queue = -1, [(top, -1, 0)]
+        for place, head, depth in queue:
+            if place in kept:
+                role = _role(nodes, place, head)
+                if root < 0:
+                    root = place
+                    arcs[place] = (role, -1) if first_root < 0 else ("sentence", first_root)
+                    first_root = place if first_root < 0 else first_root
+                else:
+                    # Under a function word such as "is", the first word stands in as the root.
+                    arcs[place] = (role, root if head < 0 else head)
+                if depth < MAX_DEPTH:
+                    head, depth = place, depth + 1
+            queue += [(child, head, depth) for child in children.get(place, ())]
+    return arcs
+
+
+def _role(nodes: list[Node], place: int, head: int) -> str:
+    node = link = nodes[place]
+    if node.kind == kinds.PREPOSITION_OBJECT and node.head not in (head, -1):
+        link = nodes[node.head]  # "by" of an agent, or "to" of a recipient
+    role = _ROLES.get((link.kind, node.tag, nodes[head].tag)) if link.head == head >= 0 else None
+    return role or _ROLES_BY_TAG.get(node.tag, "word")

@@ -1,0 +1,140 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.compose import ColumnTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from sklearn_compdist import (
+    AdditiveComposer,
+    CopyObjectComposer,
+    Corpus,
+    CountSpace,
+    Phrase,
+    PhraseEncoder,
+    PretrainedSpace,
+    WardPearsonSenseInducer,
+)
+from sklearn_compdist.exceptions import UnknownWordError
+
+SVO = "subject verb object"
+
+
+def reading(space, text, **options):
+    """Each word as "lemma:role", followed by its head's place."""
+    [block] = PhraseEncoder(space=space, **options).fit_transform([text]).groups
+    words = (space.words_[row].partition("/")[0] for row in block.rows[0])
+    return " ".join(
+        f"{w}:{role}{head}" for w, role, head in zip(words, *block.grammar, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("The old dogs chased a cat", "old:adjective1 dog:subject2 chase:verb-1 cat:object2"),
+        ("“Dogs didn’t chase her cats!”", "dog:subject1 chase:verb-1 cat:object1"),
+        ("A cat was chased by the dogs.", "cat:object1 chase:verb-1 dog:subject1"),
+        ("The cat was chased", "cat:object1 chase:verb-1"),
+        ("She chased a cat", "chase:verb-1 cat:object0"),
+        ("Farmers fed the horse hay", "farmer:token1 feed:token-1 horse:token1 hay:token1"),
+        ("They fed the horse some hay", "feed:verb-1 horse:indirect_object0 hay:object0"),
+        ("The horse ran in the field", "horse:subject1 run:verb-1 field:noun1"),
+        ("the old farm dog", "old:adjective2 farm:modifier2 dog:noun-1"),
+        ("show/NOUN draw/VERB crowd/NOUN.", "show:subject1 draw:verb-1 crowd:object1"),
+        ("Dogs", "dog:word-1"),
+        # No shape is sure.
+        ("a cat chased by a dog", "cat:token1 chase:token-1 dog:token1"),
+        ("Dogs chased cats in a field", "dog:token1 chase:token-1 cat:token1 field:token1"),
+        ("Dogs, cats and horses", "dog:token2 cat:token2 horse:token-1"),
+        ("show dog", "show:token1 dog:token-1"),
+    ],
+)
+def test_default_settings(space, text, expected):
+    assert reading(space, text) == expected
+
+
+def test_a_sentence_composes_as_its_phrase(space):
+    encoder = PhraseEncoder(space=space, senses=WardPearsonSenseInducer())
+    phrase = Phrase(subject_adjective="old", subject="dog", verb="chase", object="cat")
+    pipe = make_pipeline(encoder, CopyObjectComposer())
+    assert_allclose(*pipe.fit_transform(["The old dogs chased a cat.", phrase]))
+
+
+@pytest.mark.parametrize(
+    "text", ["dog chase cat.", "The dogs have chased a cat", "A cat was chased by dogs"]
+)
+def test_patterns(space, text):
+    assert reading(space, text, pattern=SVO) == "dog:subject1 chase:verb-1 cat:object1"
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("The dog ran", "Row 0 of X: .* 2 words with content"),
+        ("The old dogs chased a cat", "4 words with content"),
+        ("Well, cats were, by dogs, chased", "may be passive"),
+    ],
+)
+def test_patterns_that_do_not_fit(space, text, message):
+    with pytest.raises(ValueError, match=message):
+        reading(space, text, pattern=SVO)
+
+
+def test_with_no_corpus():
+    space = PretrainedSpace(np.eye(6), ["the", "dogs", "have", "cats", "U.S.", "c++"]).fit()
+    assert reading(space, "The dogs (U.S.) and c++.") == "dogs:token2 U.S.:token2 c++:token-1"
+    expected = "dogs:subject1 have:verb-1 cats:object1"
+    assert reading(space, "The dogs have the cats.", pattern=SVO) == expected
+    assert reading(space, "cats have", pattern="object verb") == "have:verb-1 cats:object0"
+
+
+def test_english_order_is_not_forced_on_another_language(tmp_path):
+    tagged = [("den", "DET"), ("hund", "NOUN"), ("jagt", "VERB"), ("was", "NOUN")]
+    lines = (f"{i}\t{w}\t{w}\t{tag}\t_\t_\t_\t_\t_\t_\n" for i, (w, tag) in enumerate(tagged, 1))
+    (tmp_path / "de.conllu").write_text("".join(lines))
+    space = CountSpace(min_count=1).fit(Corpus.from_conllu(tmp_path))
+    assert reading(space, "Den Hund jagt was") == "hund:token1 jagt:token-1 was:token1"
+
+
+def test_unknown_words_and_empty_texts(space):
+    pipe = make_pipeline(PhraseEncoder(space=space), AdditiveComposer())
+    with pytest.raises(UnknownWordError, match="Row 1 of X: the object 'snark'"):
+        pipe.fit_transform(["dog", "Dogs chased a snark."])
+    with pytest.raises(ValueError, match="Row 1 of X: the text is empty"):
+        pipe.fit_transform(["dog", ""])
+    with pytest.raises(ValueError, match=r"Row 1 of X: .*Fill missing texts"):
+        pipe.fit_transform(pd.Series(["dog", None]))
+    pipe.set_params(phraseencoder__handle_unknown="ignore")
+    assert not pipe.fit_transform(["", " \n", "?!"]).any()
+
+
+pieces = st.sampled_from(
+    [*"the dog was chased by to old cats n't _ . ’ / 7 é show/VERB".split(), " "]
+)
+
+
+@given(st.lists(pieces, max_size=9), st.sampled_from(["", " "]))
+def test_any_text_gives_a_tree(space, pieces, separator):
+    encoder = PhraseEncoder(space=space, handle_unknown="ignore")
+    [block] = encoder.fit_transform([separator.join(pieces)]).groups
+    assert Phrase.from_tree(block.grammar.roles, *block.grammar).grammar == block.grammar
+
+
+def test_a_text_featuriser(space):
+    texts = ["The dogs chased a cat.", "An artist drew a picture!"] * 3
+    frame, y = pd.DataFrame({"text": texts, "size": 1}, index=list("abcdef")), [0, 1] * 3
+    features = make_pipeline(PhraseEncoder(space=space), AdditiveComposer())
+    expected = features.fit_transform(texts)
+    for X in (np.array(texts), frame["text"], frame[["text"]]):
+        assert make_pipeline(features, LogisticRegression()).fit(X, y).score(X, y) == 1
+    for column in ("text", ["text"]):
+        columns = ColumnTransformer([("text", features, column)], remainder="passthrough")
+        table = columns.set_output(transform="pandas").fit_transform(frame)
+        assert table.columns.tolist() == columns.get_feature_names_out().tolist()
+        assert table.columns[0] == "text__additivecomposer0"
+        assert_array_equal(table.index, frame.index)
+        assert_array_equal(table.iloc[:, :-1], expected)
