@@ -66,6 +66,14 @@ def test_evaluate_as_a_table(saved, ratings, capsys):
     assert all(text in output for text in expected)
 
 
+def test_an_undefined_score_is_named(saved, tmp_path, capsys, recwarn):
+    path = tmp_path / "same.csv"
+    path.write_text("verb1,object1,verb2,object2,score\nchase,cat,draw,cat,1\nchase,dog,draw,dog,2")
+    assert main(["evaluate", str(path), "--corpus", saved, "--models", "verb-only"]) == 0
+    assert "all similarities are equal: verb-only without senses" in capsys.readouterr().out
+    assert not recwarn
+
+
 @pytest.mark.parametrize("keeps_tags", [False, True])
 def test_evaluate_without_a_parse(saved, ratings, tmp_path, capsys, keeps_tags):
     corpus, lines = Corpus.load(saved), []

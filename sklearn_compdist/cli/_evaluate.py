@@ -2,11 +2,13 @@
 
 import json
 import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import Bunch
 
 from sklearn_compdist import experiments
@@ -16,7 +18,7 @@ from sklearn_compdist.cli._outputs import check_outputs
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import load_rating_sets
 from sklearn_compdist.experiments import Evaluation
-from sklearn_compdist.experiments._tables import LEGEND, left_out_notes, printable
+from sklearn_compdist.experiments._tables import LEGEND, gap_notes, printable
 
 _OUTPUTS = {
     "csv": "write the records as CSV",
@@ -61,12 +63,14 @@ def run(arguments: Namespace) -> None:
 
         formats["--report"] = partial(to_html, corpus=corpus, preset=arguments.preset)
 
-    evaluations = run_and_print(
-        corpus, rated_sets, models, arguments.preset, arguments.n_jobs, as_json=arguments.json
-    )
-    for option, path in outputs.items():
-        path.write_text(formats[option](evaluations), encoding="utf-8")
-        print(f"Wrote {printable(str(path))}", file=sys.stderr)
+    # The tables name the undefined scores themselves.
+    with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+        evaluations = run_and_print(
+            corpus, rated_sets, models, arguments.preset, arguments.n_jobs, as_json=arguments.json
+        )
+        for option, path in outputs.items():
+            path.write_text(formats[option](evaluations), encoding="utf-8")
+            print(f"Wrote {printable(str(path))}", file=sys.stderr)
 
 
 def _path(text: str) -> Path:
@@ -98,7 +102,7 @@ def run_and_print(
         result = experiments.evaluate(corpus, rated, models=models, preset=preset, n_jobs=n_jobs)
         evaluations.append(result)
         if as_json:
-            for note in left_out_notes(result):
+            for note in gap_notes(result):
                 print(f"{printable(result.name)}: {note}", file=sys.stderr)
         else:
             print(experiments.to_text(result), end="\n\n", flush=True)

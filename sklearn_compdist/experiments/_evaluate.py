@@ -13,7 +13,9 @@ from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import CorpusError, PhraseShapeError
 from sklearn_compdist.experiments._evaluation import Evaluation, RatedPairs
 from sklearn_compdist.experiments._presets import default_models, make_model
-from sklearn_compdist.phrases import EncodedPhrases
+from sklearn_compdist.phrases import EncodedPhrases, PhraseEncoder
+from sklearn_compdist.phrases._input import distinct_items
+from sklearn_compdist.phrases._lookup import _Reader
 
 
 def evaluate(
@@ -63,6 +65,7 @@ def evaluate(
     }
     pairs = RatedPairs(rated)
     encodings: dict[str, EncodedPhrases] = {}
+    unknown: set[str] = set()
     similarities, coverage, left_out = {}, {}, {}
     for variant in progress(pipelines, repr(rated.name), unit="model"):
         pipeline = clone(pipelines[variant])
@@ -70,6 +73,7 @@ def evaluate(
         try:
             if settings not in encodings:
                 encodings[settings] = pipeline["words"].fit_transform(pairs.phrases)
+                unknown |= _unknown(pipeline["words"], encodings[settings], pairs.phrases)
             encoded = encodings[settings]
             # Models learn from the corpus and never from the pairs, so one pair fits them.
             similarities[variant] = pipeline[1:].fit(encoded[:1]).predict(encoded)
@@ -81,7 +85,6 @@ def evaluate(
                 raise
             lack = "parts of speech" if corpus.is_parsed else "dependency parse"
             left_out[variant] = f"the corpus has no {lack}"
-    unknown = {word for batch in encodings.values() for word in _unknown(batch, pairs.phrases)}
     return Evaluation(
         name=rated.name,
         records=pairs.score(similarities, coverage),
@@ -94,12 +97,14 @@ def evaluate(
     )
 
 
-def _unknown(encoded: EncodedPhrases, phrases: np.ndarray) -> list[str]:
-    """The words that have no vector, as the rated set spells them."""
-    by_id = dict(zip(encoded.index.ravel().tolist(), phrases.ravel(), strict=True))
-    words = []
-    for group in encoded.groups:
-        for place, word in np.argwhere(group.rows < 0):
-            phrase = by_id[group.ids[place]]
-            words.append(phrase if isinstance(phrase, str) else phrase.words[word])
-    return words
+def _unknown(encoder: PhraseEncoder, encoded: EncodedPhrases, pairs: np.ndarray) -> set[str]:
+    """The words that have no vector."""
+    if encoded.known.all():
+        return set()
+    reader = _Reader(encoder.space_, encoder.lexicon_.corpus)
+    phrases = reader.read(*distinct_items(pairs), encoder.pattern, encoder.parser)
+    return {
+        phrases[group.ids[place]].words[word]
+        for group in encoded.groups
+        for place, word in np.argwhere(group.rows < 0)
+    }

@@ -3,8 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+import numpy as np
+
 from sklearn_compdist.experiments._evaluation import Evaluation, Record
 from sklearn_compdist.metrics import high_low_test
+from sklearn_compdist.metrics._scorers import round_ties
 
 LEGEND = (
     "rho: Spearman's correlation with every individual rating, as in the papers.",
@@ -42,19 +45,29 @@ def make_tables(evaluation: Evaluation) -> list[Table]:
     """The table of scores and, for a set with High and Low pairs, the table of their means."""
     name = printable(evaluation.name)
     if not evaluation.records:
-        return [Table(f"{name}: no model applies", [], [], [], [], left_out_notes(evaluation))]
+        return [Table(f"{name}: no model applies", [], [], [], [], gap_notes(evaluation))]
     has_marks = evaluation.high is not None
     return [_scores(name, evaluation), *([_high_low(name, evaluation)] if has_marks else [])]
 
 
-def left_out_notes(evaluation: Evaluation) -> list[str]:
-    """A line for each reason why models have no score."""
+def gap_notes(evaluation: Evaluation) -> list[str]:
+    """A line for each reason why models have no score, or none that is defined."""
+    notes = []
+    if _is_constant(evaluation.ratings):
+        notes.append("All pairs have the same mean rating, so the scores say nothing.")
+    elif constant := [v for v, values in evaluation.similarities.items() if _is_constant(values)]:
+        listed = ", ".join(describe_variant(*variant) for variant in constant)
+        notes.append(f"Scored as 0, since all similarities are equal: {listed}.")
     left_out = evaluation.left_out
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for (model, senses), reason in left_out.items():
         is_whole = left_out.get((model, not senses)) == reason
         names[reason][model if is_whole else describe_variant(model, senses)] = None
-    return [f"Left out, {reason}: {', '.join(models)}." for reason, models in names.items()]
+    return notes + [f"Left out, {why}: {', '.join(models)}." for why, models in names.items()]
+
+
+def _is_constant(values: np.ndarray) -> bool:
+    return np.ptp(round_ties(values)) == 0
 
 
 def _by_model(evaluation: Evaluation) -> dict[str, list[Record | None]]:
@@ -96,7 +109,7 @@ def _scores(name: str, evaluation: Evaluation) -> Table:
         ["model", *columns, "", *columns, "p"],
         rows,
         human_rows,
-        [*_best_note(evaluation), *_cautions(first), *left_out_notes(evaluation)],
+        [*_best_note(evaluation), *_cautions(first), *gap_notes(evaluation)],
     )
 
 

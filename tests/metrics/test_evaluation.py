@@ -70,13 +70,14 @@ def test_phrases_are_encoded_once_for_each_setting(corpus, rated, monkeypatch):
 
 def test_unknown_words_and_a_bare_set(corpus):
     data = np.array([["dog", "cat"], ["dog", "Snark"], ["cat", "bank"]], dtype=object)
+    data[1, 0] = "The dogs chased a boojum."
     data[2, 1] = Phrase(verb="gyre", object="dog")
     bare = Bunch(name="bare", data=data, target=np.array([7.0, 1, 2]), groups=np.arange(3))
     result = evaluate(corpus, bare, models=["additive"], preset="paper")
-    assert result.unknown_words == ["Snark", "gyre"]
+    assert result.unknown_words == ["Snark", "boojum", "gyre"]
     assert (result.records[0]["coverage"], result.records[0]["agreement"]) == (1 / 3, None)
     text = to_text(result)
-    assert "rough" in text and "one rating" in text and "No vector: Snark, gyre." in text
+    assert "rough" in text and "one rating" in text and "No vector: Snark, boojum, gyre." in text
     assert "High" not in text and "agreement" not in text
 
 
