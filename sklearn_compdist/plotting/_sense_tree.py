@@ -13,6 +13,7 @@ from sklearn_compdist._parallel import single_blas_thread
 from sklearn_compdist.plotting._base import GREY, literal, new_axes, open_frame
 from sklearn_compdist.plotting._word import SENSE_COLORS, clustered_word
 from sklearn_compdist.senses import WardPearsonSenseInducer
+from sklearn_compdist.senses._ward import best_cut
 
 _MAX_LEAVES = 300  # SciPy draws the tree by recursion.
 
@@ -88,24 +89,31 @@ class SenseTreeDisplay:
         -------
         SenseTreeDisplay
         """
-        inducer = estimator
+        inducer, contexts = estimator, None
         if not isinstance(estimator, WardPearsonSenseInducer):
             if word is None:
                 raise ValueError("Name the word to plot, or pass a WardPearsonSenseInducer.")
-            word, _, contexts, _, clusterer = clustered_word(estimator, word)
+            word, senses, contexts, _, clusterer = clustered_word(estimator, word)
             if not isinstance(clusterer, WardPearsonSenseInducer):
                 raise ValueError(
                     f"These senses come from {type(clusterer).__name__}, which has no tree to "
                     "plot. Use senses=WardPearsonSenseInducer(), or SenseMapDisplay."
                 )
+            inducer = clone(clusterer)
+            if len(senses) < inducer.min_senses:  # A rare word.
+                inducer.set_params(min_senses=len(senses), max_senses=len(senses))
             # The cache keeps no trees. With one thread this is the tree that gave the senses.
             with single_blas_thread():
-                inducer = clone(clusterer).fit(contexts)
+                inducer.fit(contexts)
         check_is_fitted(inducer)
         labels = inducer.labels_[inducer.sample_indices_]
-        display = cls(
-            inducer.linkage_, labels, inducer.candidate_n_senses_, inducer.ch_scores_, word=word
-        )
+        candidates, scores = inducer.candidate_n_senses_, inducer.ch_scores_
+        if contexts is not None and len(candidates) == 1:
+            # The number of senses was fixed. The coarser cuts make a curve of its one score.
+            leaves = contexts[inducer.sample_indices_]
+            cut = best_cut(leaves, inducer.linkage_, min(2, candidates[0]), candidates[0])
+            candidates, scores = cut.candidates, cut.scores
+        display = cls(inducer.linkage_, labels, candidates, scores, word=word)
         return display.plot(ax, n_leaves=n_leaves)
 
     def plot(self, ax: Any = None, *, n_leaves: int = 60) -> Self:

@@ -8,7 +8,6 @@ from sklearn.pipeline import Pipeline
 
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.senses import Sense
-from sklearn_compdist.senses._contexts import mean_vectors
 
 # Matplotlib's "tab10" with navy for its grey, which stands for all the other senses.
 SENSE_COLORS = (
@@ -41,5 +40,5 @@ def clustered_word(estimator: Any, word: str, n_words: int = 0) -> ClusteredWord
     inventory = encoder.lexicon_.inventory
     assert inventory is not None
     found = inventory.senses(senses[0].word)
-    contexts = mean_vectors(inventory.context_counts(found.positions), inventory.space.vectors_)
+    contexts = inventory.context_vectors(inventory.context_counts(found.positions))
     return ClusteredWord(senses[0].word, senses, contexts, found.labels, inventory.clusterer)

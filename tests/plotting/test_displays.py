@@ -51,6 +51,15 @@ def test_tree_shows_the_senses_of_the_pipeline(model):
     assert candidates[scores.argmax()] == len(sizes)
 
 
+@pytest.mark.parametrize("max_contexts", [20, 300])
+def test_tree_shows_the_fine_senses_of_rare_and_frequent_words(space, max_contexts):
+    encoder = PhraseEncoder(space=space, senses="auto", max_contexts=max_contexts).fit()
+    display = SenseTreeDisplay.from_estimator(encoder, "draw")
+    sizes = [sense.size for sense in encoder.describe_senses("draw")]
+    assert np.bincount(display.labels).tolist() == sizes
+    assert_array_equal(display.line_.get_xdata(), range(2, len(sizes) + 1))
+
+
 @pytest.mark.parametrize("n_senses, n_rows", [(1, 2), (1, 50), (3, 50), (45, 200)])
 def test_the_line_cuts_the_tree_into_the_senses(n_senses, n_rows):
     inducer = WardPearsonSenseInducer(min_senses=n_senses, max_senses=n_senses)
