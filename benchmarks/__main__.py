@@ -1,5 +1,7 @@
 """Time each feature beside its peer. Let nothing else run meanwhile."""
 
+import sys
+import traceback
 from argparse import ArgumentParser
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +21,7 @@ BENCHMARKS = {
     .get("BENCHMARKS", {})
     .items()
 }
+ONLY_WHEN_NAMED = ("ten-times", "inducer-large")
 HEADERS = ("job", "seconds", "peak GB", "peer", "its seconds", "its GB", "speed-up", "note")
 
 
@@ -39,13 +42,29 @@ def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--parsed", type=Path, required=True, help="a folder of CoNLL-U files")
     parser.add_argument("--ratings", type=Path, required=True, help="the six public rating files")
-    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
+    parser.add_argument("--corpus", type=Path, help="those CoNLL-U files, already indexed")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        choices=BENCHMARKS,
+        default=[name for name in BENCHMARKS if name not in ONLY_WHEN_NAMED],
+        help=f"default: all but {' and '.join(ONLY_WHEN_NAMED)}",
+    )
     arguments = parser.parse_args()
+    failed = []
     with TemporaryDirectory() as scratch:
-        data = Data(arguments.parsed, arguments.ratings, Path(scratch))
+        data = Data(arguments.parsed, arguments.ratings, Path(scratch), arguments.corpus)
         for name in arguments.only:
-            table = tabulate(map(cells, BENCHMARKS[name](data)), HEADERS, "github", floatfmt=".3g")
-            print(f"## {name}\n\n{table}\n", flush=True)
+            rows = []
+            try:
+                for row in BENCHMARKS[name](data):
+                    rows.append(cells(row))
+            except Exception:
+                traceback.print_exc()
+                failed.append(name)
+            print(f"## {name}\n\n{tabulate(rows, HEADERS, 'github', floatfmt='.3g')}\n", flush=True)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

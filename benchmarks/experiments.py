@@ -1,14 +1,12 @@
 """Whole experiments from a saved corpus and an empty cache."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV
 
-from benchmarks.harness import Cost, Data, Row, isolated, stopwatch
+from benchmarks.harness import Cost, Data, Row, isolated, run_command, stopwatch
 from benchmarks.inducer import RECIPE, recipe
 from sklearn_compdist import Corpus, WardPearsonSenseInducer, spearman_scorer
 from sklearn_compdist.datasets import load_ratings
@@ -16,13 +14,6 @@ from sklearn_compdist.experiments import PAPER_MODELS, make_model
 from sklearn_compdist.senses._contexts import mean_vectors
 
 _SAMPLED_WORDS = 40
-
-
-def run_command(*arguments: object) -> Cost:
-    command = [sys.executable, "-m", "sklearn_compdist", *map(str, arguments)]
-    with stopwatch() as cost:
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return cost
 
 
 def _recipe_on_all_words(corpus_path: Path, phrases: np.ndarray) -> Cost:

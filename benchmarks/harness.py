@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import resource
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +18,8 @@ from typing import Any
 from joblib.externals.loky import get_reusable_executor
 
 from sklearn_compdist import Corpus
-from sklearn_compdist.datasets import load_rating_sets
+from sklearn_compdist.datasets import load_rating_sets, make_corpus, make_ratings
+from sklearn_compdist.experiments import make_model
 
 RATING_FILES = (
     "ML2008.txt",
@@ -36,9 +38,12 @@ class Data:
     parsed: Path
     ratings: Path
     scratch: Path
+    saved_corpus: Path | None = None
 
     @cached_property
     def corpus_path(self) -> Path:
+        if self.saved_corpus is not None:
+            return Corpus.load(self.saved_corpus).path
         return Corpus.from_conllu(self.parsed, output=self.scratch / "corpus").path
 
     @property
@@ -80,6 +85,21 @@ def best_of(n_runs: int, job: Callable[[], Any]) -> Cost:
             job()
         costs.append(cost)
     return min(costs, key=lambda cost: cost.seconds)
+
+
+def run_command(*arguments: object) -> Cost:
+    """Time `compdist`, with the start of Python."""
+    command = [sys.executable, "-m", "sklearn_compdist", *map(str, arguments)]
+    with stopwatch() as cost:
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return cost
+
+
+def load_kernels() -> None:
+    """Run a tiny experiment, so that compiled code is loaded before the clock starts."""
+    X, y = make_ratings(return_X_y=True)
+    model = make_model(make_corpus(1000).corpus, "relational", senses=True)
+    model.fit(X[:2], y[:2]).predict(X[:2])
 
 
 def isolated(job: Callable[..., Cost], *arguments: Any) -> Cost:

@@ -41,7 +41,7 @@ def limit_pages(*arrays: np.ndarray) -> None:
 
 
 def _mapped_files(arrays: tuple[np.ndarray, ...]) -> list[mmap.mmap]:
-    files = []
+    files: list[mmap.mmap] = []
     for array in arrays if hasattr(mmap, "MADV_DONTNEED") else ():
         while isinstance(array.base, np.ndarray):
             array = array.base

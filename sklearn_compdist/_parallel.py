@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
-from threading import Lock
+from threading import Lock, current_thread
 from typing import TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
-from joblib.parallel import get_active_backend
+from joblib.parallel import ThreadingBackend, get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from sklearn_compdist._progress import progress
@@ -16,7 +17,9 @@ from sklearn_compdist._progress import progress
 T = TypeVar("T")
 R = TypeVar("R")
 
+_THREAD_NAME = "compdist worker"
 _controller = cache(ThreadpoolController)
+_count_threads = cache(ThreadingBackend().effective_n_jobs)
 _limit = ExitStack()
 _holders: list[None] = []
 _holders_lock = Lock()
@@ -48,11 +51,13 @@ def _call(function: Callable[[T], R], item: T) -> R:
 
 
 def in_worker() -> bool:
-    """Whether this is a task of joblib or Dask, such as one fit of a parallel search."""
+    """Whether this is a parallel task, such as one fit of a search on joblib or Dask."""
     if "distributed" in sys.modules:
         with suppress(ValueError):
             return bool(sys.modules["distributed"].get_worker())
-    return bool(get_active_backend()[0].nesting_level)
+    return current_thread().name.startswith(_THREAD_NAME) or bool(
+        get_active_backend()[0].nesting_level
+    )
 
 
 def count_workers(n_jobs: int | None) -> int:
@@ -70,20 +75,33 @@ def parallel_map(
 ) -> Iterable[R]:
     """Apply `function` to each item, in threads unless the caller configured a backend.
 
-    A worker keeps its work to itself: tasks that wait for a cache lock could otherwise fill a
-    cluster while the lock's holder waits for a free worker.
+    With `share_memory` the work stays in this process. So does a worker's: tasks that wait for a
+    cache lock could otherwise fill a cluster while the lock's holder waits for a free worker.
     """
     if len(items) < 2:
         return [_call(function, item) for item in items]
     if in_worker():
         n_jobs, share_memory = count_workers(n_jobs), True
-    require = "sharedmem" if share_memory else None
-    parallel = Parallel(n_jobs=n_jobs, prefer="threads", require=require, return_as="generator")
+    elif n_jobs is None:
+        n_jobs = get_active_backend()[1]  # joblib forgets this when threads are preferred.
+    results = (_in_threads if share_memory else _on_backend)(function, items, n_jobs)
+    return results if description is None else progress(results, description, total=len(items))
 
-    def results() -> Iterator[R]:
-        # threadpoolctl may ignore a limit that any but the caller's thread sets or lifts.
-        with single_blas_thread():
-            # Dask would scatter arguments, and those are lost for good with a killed worker.
-            yield from parallel(delayed(partial(_call, function, item))() for item in items)
 
-    return results() if description is None else progress(results(), description, total=len(items))
+def _on_backend(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterator[R]:
+    parallel = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
+    # threadpoolctl may ignore a limit that any but the caller's thread sets or lifts.
+    with single_blas_thread():
+        # Dask would scatter arguments, and those are lost for good with a killed worker.
+        yield from parallel(delayed(partial(_call, function, item))() for item in items)
+
+
+def _in_threads(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterator[R]:
+    """Use as many threads as joblib would. It polls every 10 ms, longer than many calls take."""
+    n_threads = _count_threads(n_jobs)
+    with single_blas_thread():
+        if n_threads == 1:
+            yield from map(function, items)
+            return
+        with ThreadPoolExecutor(n_threads, _THREAD_NAME) as pool:
+            yield from pool.map(partial(_call, function), items)

@@ -47,11 +47,21 @@ def test_blas_limit_lasts_until_the_last_holder_leaves():
         assert blas_threads() == before
 
 
-def test_tasks_get_one_blas_thread():
+@pytest.mark.parametrize("share_memory", [False, True])
+def test_tasks_get_one_blas_thread(share_memory):
     with threadpool_limits(2):
         before = blas_threads()
-        assert set().union(*parallel_map(blas_threads, range(4), 2, None)) <= {1}
+        found = parallel_map(blas_threads, range(4), 2, None, share_memory=share_memory)
+        assert set().union(*found) <= {1}
         assert blas_threads() == before
+
+
+@pytest.mark.parametrize("share_memory", [False, True])
+def test_configured_workers_run_at_once(share_memory):
+    meeting = threading.Barrier(3, timeout=30)
+    with parallel_config(n_jobs=3):
+        found = parallel_map(lambda _: meeting.wait(), "abc", None, None, share_memory=share_memory)
+        assert sorted(found) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("backend", ["threading", "loky"])
