@@ -35,6 +35,8 @@ def _paper_settings(senses: bool) -> dict[str, Any]:
         "senses": WardPearsonSenseInducer() if senses else None,
         "context": "sentence",
         "max_contexts": 2000,
+        "sense_vectors": "centroid",
+        "temperature": 0,
         "active_only": True,
     }
 
@@ -78,7 +80,7 @@ def make_model(
     if preset == "paper":
         settings = _paper_settings(senses)
     else:
-        settings = {"senses": WardPearsonSenseInducer() if senses else None}
+        settings = {"senses": "auto" if senses else None}
     return Pipeline(
         [
             ("words", PhraseEncoder(corpus, handle_unknown="mean", n_jobs=n_jobs, **settings)),

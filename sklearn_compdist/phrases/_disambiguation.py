@@ -3,13 +3,21 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
 from sklearn_compdist._cache import memoized
+from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.phrases._encoded import PhraseBlock
 from sklearn_compdist.phrases._lexicon import Lexicon
+from sklearn_compdist.phrases._lookup import Groups
 from sklearn_compdist.phrases._phrase import Grammar
+from sklearn_compdist.phrases._sense_vectors import SenseRule, correlate
+from sklearn_compdist.senses._contexts import mean_vectors
+from sklearn_compdist.senses._induction import SenseInventory
+from sklearn_compdist.space._base import unit_rows
 
-_CONTEXTS_PER_BATCH = 1024
+_CONTEXT_ELEMENTS = 1 << 17  # A batch of contexts stays in the processor's cache.
+_SENTENCE_REACH = 50  # In a long text, the words that count as a word's sentence.
 
 
 def group_by(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
@@ -19,55 +27,114 @@ def group_by(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     yield from zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
 
 
+def context_links(grammar: Grammar, inventory: SenseInventory) -> np.ndarray:
+    """The pairs (word, a word of its context), sorted, as an array of shape (2, n)."""
+    heads = np.array(grammar.heads)
+    if inventory.context == "dependency":
+        first = np.flatnonzero(heads >= 0)
+        second = heads[first]
+    else:
+        reach = inventory.window if inventory.context == "window" else _SENTENCE_REACH
+        steps = np.arange(1, min(reach + 1, len(heads)))
+        first, step = np.nonzero(np.arange(len(heads))[:, None] + steps < len(heads))
+        second = first + steps[step]
+    links = np.array([np.concatenate([first, second]), np.concatenate([second, first])])
+    return links[:, np.lexsort(links[::-1])]
+
+
 def choose_vectors(
-    lexicon: Lexicon, groups: list[tuple[Grammar, np.ndarray, np.ndarray]], use_mean: bool
+    lexicon: Lexicon, rule: SenseRule, groups: Groups, use_mean: bool
 ) -> tuple[PhraseBlock, ...]:
     """Build blocks, which share one table of vectors, from each shape's ids and word rows."""
     vectors = lexicon.space.vectors_
-    distinct = np.unique(np.concatenate([[-1], *(rows.ravel() for *_, rows in groups)]))
-    plain = vectors[distinct]
-    plain[0] = 0
-    tables, n_slots = [plain], len(plain)
-    slots = [np.searchsorted(distinct, rows) for *_, rows in groups]
-    senses = [np.full_like(rows, -1) for *_, rows in groups]
-
+    # The words of all phrases stand in one line. Slot 0 is for unknown words.
+    line = np.concatenate([rows.ravel() for *_, rows in groups])
+    distinct = np.union1d([-1], line)
+    table = vectors[distinct]
+    table[0] = 0
+    slots, senses = np.searchsorted(distinct, line), np.full_like(line, -1)
     if lexicon.inventory is not None:
-        # A word with no known neighbour has no context, and keeps its plain vector.
-        in_context = [
-            np.where((rows >= 0).sum(axis=1, keepdims=True) > 1, rows, -1) for *_, rows in groups
-        ]
-        needed = np.unique(np.concatenate([rows[rows >= 0] for rows in in_context]))
-        words = {row: lexicon.corpus_word(row) for row in needed.tolist()}
-        induced = lexicon.inventory.senses_of_all(words.values(), lexicon.n_jobs)
-        for rows, group_slots, group_senses in zip(in_context, slots, senses, strict=True):
-            plain_slots, n_words = group_slots.copy(), rows.shape[1]
-            others = np.array([np.delete(np.arange(n_words), word) for word in range(n_words)])
-            for row, places in group_by(rows.ravel()):
-                if row < 0 or len((word_senses := induced[words[row]]).centroids) == 0:
-                    continue
-                phrase, word = np.divmod(places, n_words)
-                context = plain_slots[phrase[:, None], others[word]]
-                chosen = np.concatenate(
-                    [
-                        (
-                            plain[context[start : start + _CONTEXTS_PER_BATCH]].sum(1, np.float64)
-                            @ word_senses.axes.T
-                        ).argmax(axis=1)
-                        for start in range(0, len(context), _CONTEXTS_PER_BATCH)
-                    ]
-                )
-                group_senses[phrase, word] = chosen
-                group_slots[phrase, word] = n_slots + chosen
-                tables.append(word_senses.centroids)
-                n_slots += len(word_senses.centroids)
-
-    table = np.concatenate(tables)
-    if use_mean and any((rows < 0).any() for *_, rows in groups):
+        table = _disambiguate(lexicon, rule, groups, table, distinct, slots, senses)
+    if use_mean and (line < 0).any():
         key = ("mean vector", lexicon.space.fingerprint_)
         table[0] = memoized(key, lambda: vectors.mean(axis=0, dtype=np.float64), table[0].nbytes)
-    return tuple(
-        PhraseBlock(grammar, ids, rows, group_senses, group_slots, table, lexicon)
-        for (grammar, ids, rows), group_senses, group_slots in zip(
-            groups, senses, slots, strict=True
-        )
+
+    blocks, start = [], 0
+    for grammar, ids, rows in groups:
+        chosen = (array[start : start + rows.size].reshape(rows.shape) for array in (senses, slots))
+        blocks.append(PhraseBlock(grammar, ids, rows, *chosen, table, lexicon))
+        start += rows.size
+    return tuple(blocks)
+
+
+def phrase_contexts(
+    inventory: SenseInventory, groups: Groups, slots: np.ndarray
+) -> sparse.csr_array:
+    """For each word of the line, the known words of its context, by slot."""
+    words, neighbours, start = [], [], 0
+    for grammar, _, rows in groups:
+        firsts = start + np.arange(0, rows.size, rows.shape[1])[:, None]
+        links = context_links(grammar, inventory)
+        words.append((firsts + links[0]).ravel())
+        neighbours.append((firsts + links[1]).ravel())
+        start += rows.size
+    columns = slots[np.concatenate(neighbours)]
+    is_known = columns > 0
+    indptr = np.searchsorted(np.concatenate(words)[is_known], np.arange(len(slots) + 1))
+    arrays = np.ones(indptr[-1], np.float32), columns[is_known], indptr
+    return sparse.csr_array(arrays, shape=(len(slots), slots.max() + 1))
+
+
+def _are_heads(groups: Groups) -> np.ndarray:
+    """Mark the verbs and the root of each phrase in the line."""
+    return np.concatenate(
+        [
+            np.tile([role == "verb" or head < 0 for role, head in zip(*grammar)], len(rows))  # noqa: B905
+            for grammar, _, rows in groups
+        ]
     )
+
+
+def _disambiguate(
+    lexicon: Lexicon,
+    rule: SenseRule,
+    groups: Groups,
+    plain: np.ndarray,
+    distinct: np.ndarray,
+    slots: np.ndarray,
+    senses: np.ndarray,
+) -> np.ndarray:
+    """Update `slots` and `senses`, and return `plain` with the new vectors after it."""
+    inventory = lexicon.inventory
+    assert inventory is not None
+    contexts, is_head = phrase_contexts(inventory, groups, slots), _are_heads(groups)
+    # A word with no known neighbour has no context, and keeps its plain vector.
+    in_context = np.flatnonzero((slots > 0) & (np.diff(contexts.indptr) > 0))
+    places_of = {slot: in_context[places] for slot, places in group_by(slots[in_context])}
+    words = {slot: lexicon.corpus_word(distinct[slot]) for slot in places_of}
+    induced = inventory.senses_of_all(words.values(), lexicon.n_jobs)
+    found = {slot: induced[word] for slot, word in words.items() if len(induced[word].centroids)}
+
+    sizes = [len(found[slot].centroids if rule.is_discrete else places_of[slot]) for slot in found]
+    shape = (len(plain) + sum(sizes), plain.shape[1])
+    check_dense_size(shape, plain.dtype, "The words' vectors", "Take fewer phrases at a time.")
+    table, start = np.empty(shape, plain.dtype), len(plain)
+    table[:start] = plain
+    neighbours = unit_rows(plain) if inventory.unit_words else plain
+    background = inventory.background if rule.sense_vectors == "shifted" else {}
+    step = max(32, _CONTEXT_ELEMENTS // plain.shape[1])
+    for (slot, word_senses), size in zip(found.items(), sizes, strict=True):
+        places, own = places_of[slot], table[start : start + size]
+        for first in range(0, len(places), step):
+            batch = places[first : first + step]
+            correlations = correlate(mean_vectors(contexts[batch], neighbours), word_senses)
+            senses[batch] = correlations.argmax(axis=1)
+            if not rule.is_discrete:
+                own[first : first + step] = rule.vectors(
+                    plain[slot], word_senses, correlations, is_head[batch], background
+                )
+        if rule.is_discrete:
+            own[:] = word_senses.centroids
+        slots[places] = start + (senses[places] if rule.is_discrete else np.arange(size))
+        start += size
+    return table

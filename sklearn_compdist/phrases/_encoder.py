@@ -1,6 +1,6 @@
 """The first step of a pipeline: phrases in, word vectors out."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,9 +14,13 @@ from sklearn_compdist.phrases._disambiguation import choose_vectors
 from sklearn_compdist.phrases._encoded import EncodedPhrases
 from sklearn_compdist.phrases._lexicon import Lexicon
 from sklearn_compdist.phrases._lookup import look_up
+from sklearn_compdist.phrases._sense_vectors import SenseRule
+from sklearn_compdist.senses import WardPearsonSenseInducer
 from sklearn_compdist.senses._description import Sense, describe_senses
 from sklearn_compdist.senses._induction import SenseInventory
-from sklearn_compdist.space import CountSpace, Space
+from sklearn_compdist.space import CountSpace, Space, as_space
+
+_AUTO_SENSES = 50
 
 
 class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -30,24 +34,37 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
     ----------
     corpus : Corpus, default=None
         The unlabelled text. None takes the corpus of a fitted `space`.
-    space : Space, default=None
+    space : Space or gensim KeyedVectors, default=None
         The word vectors, fitted or not. None means `CountSpace()`.
-    senses : clusterer, default=None
-        Any estimator with `fit_predict`, such as `WardPearsonSenseInducer()`. It clusters each
-        word's context vectors; the label -1 is noise. In a phrase a word takes the sense whose
-        centroid correlates best with the mean of the other words. None keeps words ambiguous.
+    senses : "auto" or clusterer, default=None
+        What clusters each word's context vectors into senses. "auto", the recommended setting,
+        cuts Ward's tree into 50 fine senses. Any estimator with `fit_predict` works, such as
+        `WardPearsonSenseInducer()`; the label -1 is noise. None keeps words ambiguous.
     pattern : str, default=None
         The roles of the words in plain strings, as in ``"subject verb object"``.
         See `Phrase.from_string`.
     parser : str or spaCy pipeline, default=None
         Parses plain strings, which then compose along their dependency trees.
-    context : {"sentence", "window", "dependency"}, default="sentence"
-        The words whose vectors are averaged into an occurrence's context vector.
+    context : {"auto", "dependency", "window", "sentence"}, default="auto"
+        The words whose vectors are averaged into a context vector, in the corpus and in a
+        phrase. "auto" is "dependency", the words one arc away, or "window" if there is no parse.
     window : int, default=2
         Tokens on each side, for `context="window"`.
     max_contexts : int, default=2000
         The size of the seeded sample of a word's occurrences that is clustered. The other
         occurrences take the nearest sense.
+    sense_vectors : {"shifted", "centroid"}, default="shifted"
+        The vector of a word in a sense.
+
+        - "shifted" turns the word's own vector towards what sets the sense's centroid apart
+          from the corpus's mean context. Context words are scaled to unit length.
+        - "centroid" is the centroid of the unscaled contexts, as in the paper.
+    temperature : float, default=0.2
+        Senses are mixed by the softmax of r / temperature, where r is Pearson's correlation of
+        the context with each centroid. 0 takes the nearest sense alone, as in the paper.
+    head_weight, dependent_weight : float, default=2.0 and 0.25
+        The length of the shift, relative to the word's own vector: for verbs and the head of a
+        phrase, and for the other words.
     active_only : bool, default=False
         Whether tensors learn from active clauses alone. Otherwise passives, relative clauses
         and conjoined verbs count too.
@@ -68,9 +85,9 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
 
     Examples
     --------
-    >>> from sklearn_compdist import Phrase, PhraseEncoder, WardPearsonSenseInducer
+    >>> from sklearn_compdist import Phrase, PhraseEncoder
     >>> from sklearn_compdist.datasets import make_corpus
-    >>> encoder = PhraseEncoder(make_corpus().corpus, senses=WardPearsonSenseInducer())
+    >>> encoder = PhraseEncoder(make_corpus().corpus, senses="auto")
     >>> phrases = [
     ...     Phrase(subject="artist", verb="draw", object="picture"),
     ...     Phrase(subject="show", verb="draw", object="crowd"),
@@ -90,9 +107,13 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         senses: BaseEstimator | str | None = None,
         pattern: str | None = None,
         parser: Any = None,
-        context: str = "sentence",
+        context: str = "auto",
         window: int = 2,
         max_contexts: int = 2000,
+        sense_vectors: str = "shifted",
+        temperature: float = 0.2,
+        head_weight: float = 2.0,
+        dependent_weight: float = 0.25,
         active_only: bool = False,
         handle_unknown: str = "error",
         random_state: Any = 0,
@@ -106,6 +127,10 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self.context = context
         self.window = window
         self.max_contexts = max_contexts
+        self.sense_vectors = sense_vectors
+        self.temperature = temperature
+        self.head_weight = head_weight
+        self.dependent_weight = dependent_weight
         self.active_only = active_only
         self.handle_unknown = handle_unknown
         self.random_state = random_state
@@ -123,7 +148,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self
         """
         self._check_parameters()
-        space = clone(self._part("space"))
+        space = clone(as_space(self._part("space")))
         own_corpus = getattr(space, "corpus_", None)
         corpus = own_corpus if self.corpus is None else self.corpus
         if space.get_params().get("n_jobs", 0) is None:
@@ -132,6 +157,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self.space_ = space.fit(corpus if own_corpus is None else own_corpus, None)
         inventory = None if self.senses is None else self._inventory(corpus)
         self.lexicon_ = Lexicon(corpus, self.space_, inventory, self.active_only, self.n_jobs)
+        numbers = map(float, (self.temperature, self.head_weight, self.dependent_weight))
+        self._rule = SenseRule(self.sense_vectors, *numbers)
         return self
 
     def transform(self, X: Any) -> EncodedPhrases:
@@ -155,7 +182,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             parser=self.parser,
             refuse_unknown=self.handle_unknown == "error",
         )
-        blocks = choose_vectors(self.lexicon_, groups, use_mean=self.handle_unknown == "mean")
+        blocks = choose_vectors(self.lexicon_, self._rule, groups, self.handle_unknown == "mean")
         return EncodedPhrases(blocks, index, X.index if hasattr(X, "iloc") else None)
 
     def fit_transform(self, X: Any, y: Any = None) -> EncodedPhrases:
@@ -227,18 +254,19 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
                 f"corpus must be a Corpus, got {type(self.corpus).__name__}. "
                 "Make one with Corpus.from_conllu or Corpus.load."
             )
-        if not isinstance(getattr(self._part("space"), "estimator", self._part("space")), Space):
-            raise TypeError(f"space must be a Space such as CountSpace(), got {self.space!r}.")
-        if self.senses is not None and (
-            isinstance(self.senses, type) or not hasattr(self.senses, "fit_predict")
-        ):
+        is_clusterer = hasattr(self.senses, "fit_predict") and not isinstance(self.senses, type)
+        if not (is_clusterer or self.senses is None or self.senses == "auto"):
             raise TypeError(
-                "senses must be None or a clusterer with fit_predict, such as "
+                "senses must be None, 'auto' or a clusterer with fit_predict, such as "
                 f"WardPearsonSenseInducer(); got {self.senses!r}."
             )
         if self.pattern is not None:
             check_scalar(self.pattern, "pattern", str)
-        check_option(self.context, "context", ("sentence", "window", "dependency"))
+        check_option(self.context, "context", ("auto", "dependency", "window", "sentence"))
+        check_option(self.sense_vectors, "sense_vectors", ("shifted", "centroid"))
+        for name in ("temperature", "head_weight", "dependent_weight"):
+            if not 0 <= check_scalar(getattr(self, name), name, Real) < np.inf:
+                raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
         check_option(self.handle_unknown, "handle_unknown", ("error", "ignore", "mean"))
         check_scalar(self.window, "window", Integral, min_val=1)
         check_scalar(self.max_contexts, "max_contexts", Integral, min_val=1)
@@ -251,14 +279,20 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             seed = int(check_scalar(self.random_state, "random_state", Integral, min_val=0))
         else:
             seed = int(check_random_state(self.random_state).randint(2**31))
+        clusterer, context = self.senses, self.context
+        if isinstance(clusterer, str):
+            clusterer = WardPearsonSenseInducer(min_senses=_AUTO_SENSES, max_senses=_AUTO_SENSES)
+        if context == "auto":
+            context = "dependency" if corpus.is_parsed else "window"
         return SenseInventory(
             corpus,
             self.space_,
-            seeded_clone(self.senses, seed),
-            self.context,
+            seeded_clone(clusterer, seed),
+            context,
             int(self.window),
             int(self.max_contexts),
             seed,
+            unit_words=self.sense_vectors == "shifted",
         )
 
     def __sklearn_tags__(self) -> Tags:

@@ -4,10 +4,20 @@ import numba
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist.space._base import unit_rows
+
+
+@numba.njit(nogil=True, cache=True, fastmath={"contract", "reassoc"})
+def _inverse_length(vector: np.ndarray) -> float:
+    square = 0.0
+    for column in range(len(vector)):
+        square += np.float64(vector[column]) * vector[column]
+    return square**-0.5 if square > 0 else 0.0
+
 
 @numba.njit(nogil=True, cache=True, fastmath={"contract"})
 def _mean_rows(
-    indptr: np.ndarray, indices: np.ndarray, counts: np.ndarray, vectors: np.ndarray
+    indptr: np.ndarray, indices: np.ndarray, counts: np.ndarray, vectors: np.ndarray, unit: bool
 ) -> np.ndarray:
     means = np.zeros((len(indptr) - 1, vectors.shape[1]), vectors.dtype)
     for row in range(len(means)):
@@ -16,13 +26,20 @@ def _mean_rows(
         for entry in range(indptr[row], indptr[row + 1]):
             vector = vectors[indices[entry]]
             share = vectors.dtype.type(counts[entry]) / vectors.dtype.type(total)
+            if unit:
+                share *= vectors.dtype.type(_inverse_length(vector))
             for column in range(len(mean)):
                 mean[column] += share * vector[column]
     return means
 
 
-def mean_vectors(counts: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
-    """For each row of word counts, the mean of those words' vectors; zero for an empty row."""
+def mean_vectors(
+    counts: sparse.csr_array, vectors: np.ndarray, *, unit: bool = False
+) -> np.ndarray:
+    """For each row of word counts, the mean of those words' vectors; zero for an empty row.
+
+    With `unit` each word is first scaled to length 1.
+    """
     table = np.ascontiguousarray(vectors).view()
     table.setflags(write=False)  # One compiled version for mapped and fresh arrays.
     return _mean_rows(
@@ -30,10 +47,13 @@ def mean_vectors(counts: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
         counts.indices.astype(np.int32, copy=False),
         counts.data.astype(np.float32, copy=False),
         table,
+        unit,
     )
 
 
-def project_means(counts: sparse.csr_array, vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
+def project_means(
+    counts: sparse.csr_array, vectors: np.ndarray, axes: np.ndarray, *, unit: bool = False
+) -> np.ndarray:
     """`mean_vectors(counts, vectors) @ axes.T`, at a cost that follows the distinct words."""
     is_used = np.zeros(len(vectors), bool)
     is_used[counts.indices] = True
@@ -42,5 +62,5 @@ def project_means(counts: sparse.csr_array, vectors: np.ndarray, axes: np.ndarra
     axes = axes.astype(vectors.dtype)
     for start in range(0, len(used), 128):  # Small enough to stay in the processor's cache.
         rows = used[start : start + 128]
-        projected[rows] = vectors[rows] @ axes.T
+        projected[rows] = (unit_rows(vectors[rows]) if unit else vectors[rows]) @ axes.T
     return mean_vectors(counts, projected)

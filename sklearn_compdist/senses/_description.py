@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from sklearn_compdist.senses._contexts import mean_vectors
 from sklearn_compdist.senses._induction import SenseInventory
 from sklearn_compdist.senses._pearson import pearson_distances
 from sklearn_compdist.space._weighting import weigh
@@ -61,7 +60,7 @@ def describe_senses(
         scores = typicality[[label]]
         typical = scores.indices[np.lexsort((scores.indices, -scores.data))[:n_words]]
         own = np.flatnonzero(senses.labels == label)
-        distances = pearson_distances(mean_vectors(counts[own], space.vectors_), centroid[None])
+        distances = pearson_distances(inventory.context_vectors(counts[own]), centroid[None])
         examples: dict[str, None] = {}
         for position in senses.positions[own[np.argsort(distances[:, 0], kind="stable")]]:
             if len(examples) == n_examples:

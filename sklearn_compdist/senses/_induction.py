@@ -14,12 +14,14 @@ from sklearn_compdist._fingerprint import code_version, fingerprint
 from sklearn_compdist._parallel import parallel_map, single_blas_thread
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.senses._contexts import mean_vectors, project_means
+from sklearn_compdist.senses._inducer import WardPearsonSenseInducer
 from sklearn_compdist.senses._pearson import standardize_rows
 from sklearn_compdist.space import Space
 
 # Parameters by which clusterers state the fewest samples that they accept.
 _SIZE_PARAMETERS = ("n_clusters", "n_components", "min_samples", "min_cluster_size", "n_neighbors")
 _POSITIONS_PER_BATCH = 1 << 18
+_BACKGROUND_WORDS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,17 @@ class WordSenses:
         return standardize_rows(self.centroids.astype(np.float64))
 
 
+def _adapted(clusterer: BaseEstimator, contexts: np.ndarray) -> BaseEstimator:
+    """A clone. A rare word gets the senses that its contexts allow, and not just one."""
+    clusterer = clone(clusterer)
+    if isinstance(clusterer, WardPearsonSenseInducer):
+        clusterer._check_parameters()
+        n_distinct = len({xxh3_64_intdigest(row.tobytes()) for row in contexts})
+        if 2 < n_distinct <= clusterer.min_senses:
+            clusterer.set_params(min_senses=n_distinct - 1, max_senses=n_distinct - 1)
+    return clusterer
+
+
 def cluster_contexts(
     clusterer: BaseEstimator, contexts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -47,7 +60,7 @@ def cluster_contexts(
     ]
     labels = np.zeros(len(contexts), np.intp)
     if len(contexts) > max([2, *needed]) and any((row != contexts[0]).any() for row in contexts):
-        found = np.asarray(clone(clusterer).fit_predict(contexts))
+        found = np.asarray(_adapted(clusterer, contexts).fit_predict(contexts))
         if (found >= 0).any():
             _, inverse, sizes = np.unique(
                 found[found >= 0], return_inverse=True, return_counts=True
@@ -69,6 +82,7 @@ class SenseInventory:
     window: int
     max_contexts: int
     seed: int
+    unit_words: bool = False  # Whether context words are scaled to length 1.
 
     @cached_property
     def key(self) -> str:
@@ -77,7 +91,22 @@ class SenseInventory:
             self.corpus.fingerprint,
             self.space.fingerprint_,
             (self.clusterer, self.context, self.window, self.max_contexts, self.seed),
+            self.unit_words,
         )
+
+    @property
+    def background(self) -> Arrays:
+        """The "mean" context word of the corpus, and whether vectors are "signed"."""
+
+        def compute() -> Arrays:
+            rows = self.space.corpus_rows(self.corpus, contexts_only=True)
+            ids = np.flatnonzero(rows >= 0)[:_BACKGROUND_WORDS]
+            arrays = self.corpus.word_counts[ids], rows[ids], [0, len(ids)]
+            counts = sparse.csr_array(arrays, shape=(1, len(self.space.vectors_)))
+            is_signed = any(self.space.vectors_[row].min() < 0 for row in rows[ids])
+            return {"mean": self.context_vectors(counts)[0], "signed": np.array([is_signed])}
+
+        return cached(("background", self.key), compute)
 
     def senses(self, word: str) -> WordSenses:
         """The senses of one corpus word."""
@@ -108,7 +137,9 @@ class SenseInventory:
             for start in range(0, len(others), _POSITIONS_PER_BATCH):
                 batch = others[start : start + _POSITIONS_PER_BATCH]
                 counts = self.context_counts(positions[batch])
-                labels[batch] = project_means(counts, self.space.vectors_, senses.axes).argmax(1)
+                labels[batch] = project_means(
+                    counts, self.space.vectors_, senses.axes, unit=self.unit_words
+                ).argmax(axis=1)
         return labels
 
     def context_counts(self, positions: np.ndarray) -> sparse.csr_array:
@@ -120,6 +151,10 @@ class SenseInventory:
             kind=self.context,
             window=self.window,
         )
+
+    def context_vectors(self, counts: sparse.csr_array) -> np.ndarray:
+        """The vector of each row of `context_counts`."""
+        return mean_vectors(counts, self.space.vectors_, unit=self.unit_words)
 
     def _hold(self, word: str, arrays: Arrays) -> WordSenses:
         return remember((self.key, word), WordSenses(**arrays), 2 * arrays["centroids"].nbytes)
@@ -136,7 +171,7 @@ class SenseInventory:
             positions = positions[np.sort(sample)]
         counts = self.context_counts(positions)
         has_context = np.diff(counts.indptr) > 0
-        contexts = mean_vectors(counts[has_context], self.space.vectors_)
+        contexts = self.context_vectors(counts[has_context])
         with single_blas_thread():
             labels, centroids = cluster_contexts(self.clusterer, contexts)
         return {"positions": positions[has_context], "labels": labels, "centroids": centroids}

@@ -18,9 +18,8 @@ DRAW = ["artist draw picture", "show draw crowd"]
 
 def paper_encoder(space, senses=None, **options):
     senses = WardPearsonSenseInducer() if senses is None else senses
-    return PhraseEncoder(
-        space=space, senses=senses, pattern=SVO, context="sentence", **options
-    ).fit()
+    options |= {"context": "sentence", "sense_vectors": "centroid", "temperature": 0}
+    return PhraseEncoder(space=space, senses=senses, pattern=SVO, **options).fit()
 
 
 def slow_contexts(corpus, space, positions):
