@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._validation import check_dense_size, check_option
@@ -16,6 +16,7 @@ from sklearn_compdist.compose._phrase_tensors import PhraseTensors
 from sklearn_compdist.phrases import EncodedPhrases
 from sklearn_compdist.phrases._encoded import PhraseBlock
 from sklearn_compdist.phrases._phrase import Grammar
+from sklearn_compdist.tensors._factored import slices
 
 # What composing a block gives: vectors, or factored parts with the ids of their phrases.
 Composed = np.ndarray | list[tuple[np.ndarray, Part]]
@@ -194,7 +195,7 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
                 yield block
             else:
                 size = max(1, self._batch_elements // phrases.n_features)
-                yield from map(block.take, gen_batches(len(block), size))
+                yield from map(block.take, slices(len(block), size))
 
     def _check_parameters(self) -> None:
         """Raise an error for a bad parameter."""

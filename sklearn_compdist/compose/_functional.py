@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_scalar
 
+from sklearn_compdist._cache import recall, remember
 from sklearn_compdist._fingerprint import code_version, fingerprint
 from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist._validation import DefaultPartsMixin
@@ -193,8 +194,13 @@ class TensorComposer(FunctionalComposer):
         return tensors
 
     def _from_uses(self, lexicon: Lexicon, uses: Uses, key: tuple[Any, ...]) -> WordTensor:
-        contexts = Contexts((lexicon.space.vectors_,) * uses.arguments.shape[1], uses.arguments)
-        return WordTensor(factors_of(fit_builder(self.tensor_, contexts)), key)
+        if (factors := recall(("tensor", key))) is None:
+            vectors = lexicon.space.vectors_
+            contexts = Contexts((vectors,) * uses.arguments.shape[1], uses.arguments)
+            factors = factors_of(fit_builder(self.tensor_, contexts))
+            n_bytes = sum(table.nbytes for table in factors.tables if table is not vectors)
+            remember(("tensor", key), factors, n_bytes + factors.n_own_bytes)
+        return WordTensor(factors, key)
 
     def _from_vector(self, vector: np.ndarray, arity: int) -> WordTensor:
         """A word with no uses to learn from falls back on its Kronecker tensor."""

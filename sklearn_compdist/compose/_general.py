@@ -11,6 +11,7 @@ from sklearn.utils import check_array, check_scalar
 from sklearn_compdist._cache import Arrays
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.compose._learning import ALL_RELATIONS, LearningComposer, least_squares
+from sklearn_compdist.tensors._factored import slices
 from sklearn_compdist.tensors._ridge import check_strength, ridge
 
 _PRODUCT_ELEMENTS = 1 << 20
@@ -33,8 +34,8 @@ class FullAdditiveComposer(LearningComposer):
     ----------
     A, B : array-like of shape (d, d), default=None
         Give both to learn nothing.
-    alpha : "gcv" or float, default="gcv"
-        The ridge strength. "gcv" chooses it by generalised cross-validation.
+    alpha : "loo" or float, default="loo"
+        The ridge strength. "loo" chooses it by leave-one-out cross-validation.
     relations, max_examples
         See `WeightedAdditiveComposer`.
 
@@ -68,7 +69,7 @@ class FullAdditiveComposer(LearningComposer):
         A: Any = None,
         B: Any = None,
         *,
-        alpha: float | str = "gcv",
+        alpha: float | str = "loo",
         relations: str | Sequence[str] = ALL_RELATIONS,
         max_examples: int = 4000,
     ) -> None:
@@ -83,7 +84,7 @@ class FullAdditiveComposer(LearningComposer):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        check_strength(self.alpha)
+        check_strength(self.alpha, "loo")
         if (self.A is None) != (self.B is None):
             raise ValueError("Give both A and B, or neither to have them learnt.")
 
@@ -115,8 +116,8 @@ class GeneralMultiplicativeComposer(LearningComposer):
         Give it to learn nothing.
     rank : int, default=32
         How many directions of u and of v are kept. From d up, C is unrestricted.
-    alpha : "gcv" or float, default="gcv"
-        The ridge strength. "gcv" chooses it by generalised cross-validation.
+    alpha : "loo" or float, default="loo"
+        The ridge strength. "loo" chooses it by leave-one-out cross-validation.
     relations, max_examples
         See `WeightedAdditiveComposer`.
 
@@ -151,7 +152,7 @@ class GeneralMultiplicativeComposer(LearningComposer):
         C: Any = None,
         *,
         rank: int = 32,
-        alpha: float | str = "gcv",
+        alpha: float | str = "loo",
         relations: str | Sequence[str] = ALL_RELATIONS,
         max_examples: int = 4000,
     ) -> None:
@@ -163,13 +164,12 @@ class GeneralMultiplicativeComposer(LearningComposer):
 
     def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         core = self.core_.reshape(len(self.core_), -1)
-        step = max(64, _PRODUCT_ELEMENTS // core.shape[1])
-        batches = (slice(start, start + step) for start in range(0, len(u), step))
+        batches = slices(len(u), max(64, _PRODUCT_ELEMENTS // core.shape[1]))
         return np.concatenate([_products(u[b], v[b], self.components_) @ core.T for b in batches])
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        check_strength(self.alpha)
+        check_strength(self.alpha, "loo")
         check_scalar(self.rank, "rank", Integral, min_val=1)
 
     def _given_weights(self, n_dimensions: int) -> dict[str, Any] | None:

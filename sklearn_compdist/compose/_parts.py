@@ -8,13 +8,14 @@ from typing import Any, Self
 
 import numba
 import numpy as np
-from sklearn.utils import gen_batches
 
 from sklearn_compdist._cache import cached, memoized
 from sklearn_compdist._parallel import parallel_map
-from sklearn_compdist.tensors._factored import BLOCK_ELEMENTS, FactoredTensor
+from sklearn_compdist.tensors._factored import BLOCK_ELEMENTS, FactoredTensor, slices
 
 _MAX_MATRIX_ELEMENTS = 1 << 25
+_ELEMENTS_PER_BATCH = 1 << 19
+_PHRASES_PER_PASS = 64  # Their vectors stay in the processor's cache.
 _RANK_WORTH_STORING = 400  # Below it, building a matrix is as quick as writing it.
 
 
@@ -85,7 +86,13 @@ def inner_products(tasks: Sequence[Task], n_jobs: int | None) -> Iterable[np.nda
 
 
 def _inner(task: Task) -> np.ndarray:
-    left, right = task[0].take(task[1]), task[2].take(task[3])
+    left, left_places, right, right_places = task
+    batches = slices(len(left_places), max(1, _ELEMENTS_PER_BATCH // max(left.shape)))
+    pairs = ((left.take(left_places[b]), right.take(right_places[b])) for b in batches)
+    return np.concatenate([_inner_in_order(*pair) for pair in pairs])
+
+
+def _inner_in_order(left: Part, right: Part) -> np.ndarray:
     if left.core is None:
         left, right = right, left
     scales = [a * b for a, b in zip(left.scales, right.scales, strict=True)]
@@ -105,20 +112,38 @@ def _inner_by_matrices(
 ) -> np.ndarray:
     """⟨(s₁⊗o₁)⊙V₁, (s₂⊗o₂)⊙V₂⟩ = (s₁⊙s₂)ᵀ (V₁⊙V₂) (o₁⊙o₂), for all phrases of two verbs."""
     first, second = left.matrix(), right.matrix()
-    products = np.empty((len(first), len(rows)))
-    for block in gen_batches(len(first), max(16, (1 << 16) // first.shape[1])):
-        products[block] = _wide_product(first[block], second[block]) @ columns.T
-    return np.einsum("ni,in->n", rows, products)
+    if len(columns) % 2:
+        columns = np.concatenate([columns, columns[:1]])
+    products = np.empty((len(columns), len(first) + 3))
+    for batch in slices(len(columns), _PHRASES_PER_PASS):
+        _apply_product(first, second, columns[batch], products[batch])
+    return np.vecdot(rows, products[: len(rows), : len(first)])
 
 
-@numba.njit(nogil=True, cache=True)
-def _wide_product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The element-wise product in float64, without NumPy's slow casting buffers."""
-    product = np.empty(first.shape)
-    for row in range(first.shape[0]):
-        for column in range(first.shape[1]):
-            product[row, column] = np.float64(first[row, column]) * second[row, column]
-    return product
+@numba.njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _apply_product(
+    first: np.ndarray, second: np.ndarray, vectors: np.ndarray, out: np.ndarray
+) -> None:
+    """out[n] = (first ⊙ second) @ vectors[n] in float64, for an even number of vectors.
+
+    The product is never stored, and four of its rows meet two vectors at a time in registers.
+    For the few phrases of a pair of verbs that is faster than BLAS. `out` has 3 spare columns.
+    """
+    n_rows, d = first.shape
+    rows = np.zeros((4, d))
+    for start in range(0, n_rows, 4):
+        for row in range(min(4, n_rows - start)):
+            for i in range(d):
+                rows[row, i] = np.float64(first[start + row, i]) * second[start + row, i]
+        for n in range(0, len(vectors), 2):
+            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = 0.0
+            for i in range(d):
+                r0, r1, r2, r3 = rows[0, i], rows[1, i], rows[2, i], rows[3, i]
+                a, b = vectors[n, i], vectors[n + 1, i]
+                a0, a1, a2, a3 = a0 + r0 * a, a1 + r1 * a, a2 + r2 * a, a3 + r3 * a
+                b0, b1, b2, b3 = b0 + r0 * b, b1 + r1 * b, b2 + r2 * b, b3 + r3 * b
+            out[n, start : start + 4] = a0, a1, a2, a3
+            out[n + 1, start : start + 4] = b0, b1, b2, b3
 
 
 def _inner_by_terms(left: Part, right: Part, scales: list[np.ndarray]) -> np.ndarray:
@@ -130,7 +155,7 @@ def _inner_by_terms(left: Part, right: Part, scales: list[np.ndarray]) -> np.nda
     left_weights, right_weights = left.term_weights(), right.term_weights()
     products = np.zeros(len(left))
     for phrases in sets:
-        for block in gen_batches(len(left_weights), max(1, BLOCK_ELEMENTS // len(right_weights))):
+        for block in slices(len(left_weights), max(1, BLOCK_ELEMENTS // len(right_weights))):
             gram = np.ones((block.stop - block.start, len(right_weights)))
             for axis, scale in enumerate(scales):
                 vectors = left.core.tables[axis][left.core.rows[block, axis]] * scale[phrases][0]

@@ -11,6 +11,7 @@ from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.compose._parts import Part, inner_products
 from sklearn_compdist.exceptions import PhraseShapeError
 from sklearn_compdist.phrases._disambiguation import group_by
+from sklearn_compdist.tensors._relational import distinct_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,15 +40,15 @@ class PhraseTensors:
     def _starts(self) -> np.ndarray:
         return np.cumsum([0, *map(len, self.parts)])
 
-    def _locate(self) -> tuple[np.ndarray, np.ndarray]:
+    def _locate(self, index: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The part of each phrase, and its place there."""
-        index = self.index.ravel()
+        index = index.ravel()
         part = np.searchsorted(self._starts, index, side="right") - 1
         return part, index - self._starts[part]
 
     @property
     def shape(self) -> tuple[int, ...]:
-        shapes = {self.parts[part].shape for part in np.unique(self._locate()[0])}
+        shapes = {self.parts[part].shape for part in np.unique(self._locate(self.index)[0])}
         if len(shapes) > 1:
             raise PhraseShapeError(
                 f"Phrases of the shapes {sorted(shapes)} do not fit into one array. "
@@ -70,33 +71,39 @@ class PhraseTensors:
             raise ValueError(
                 f"The batches differ in size: {self.index.shape} and {other.index.shape}."
             )
-        (parts, places), (other_parts, other_places) = self._locate(), other._locate()
+        # A phrase that stands in many pairs needs its norm only once.
+        pairs, inverse = distinct_rows(np.column_stack([self.index.ravel(), other.index.ravel()]))
+        parts, places = self._locate(pairs[:, 0])
+        other_parts, other_places = other._locate(pairs[:, 1])
         tasks, members = [], []
         for code, phrases in group_by(parts * len(other.parts) + other_parts):
             left, right = self.parts[parts[phrases[0]]], other.parts[code % len(other.parts)]
             if left.shape != right.shape:
+                row = np.isin(inverse, phrases).argmax() // self.index[0].size
                 raise PhraseShapeError(
-                    f"Row {phrases[0] // self.index[0].size} pairs a phrase of the shape "
+                    f"Row {row} pairs a phrase of the shape "
                     f"{left.shape} with one of the shape {right.shape}. Use a composer that puts "
                     "both in one space, such as CopyObjectComposer(verb_phrase='vector')."
                 )
             tasks.append((left, places[phrases], right, other_places[phrases]))
             members.append(phrases)
-        products = np.empty(self.index.size)
+        products = np.empty(len(pairs))
         for phrases, values in zip(members, inner_products(tasks, self.n_jobs), strict=True):
             products[phrases] = values
-        return products.reshape(self.index.shape)
+        return products[inverse].reshape(self.index.shape)
 
     def ones_like(self) -> Self:
         """Return a batch of the same shapes in which every element is 1."""
         parts = [Part(None, tuple(np.ones((1, d)) for d in part.shape)) for part in self.parts]
-        return replace(self, parts=parts, index=self._locate()[0].reshape(self.index.shape))
+        return replace(
+            self, parts=parts, index=self._locate(self.index)[0].reshape(self.index.shape)
+        )
 
     def toarray(self) -> np.ndarray:
         """Build every phrase's dense tensor."""
         shape = self.shape
         check_dense_size(shape, np.float64, "A dense batch", "Take fewer phrases at a time.")
-        parts, places = self._locate()
+        parts, places = self._locate(self.index)
         result = np.empty((self.index.size, *shape[self.index.ndim :]))
         for part, phrases in group_by(parts):
             result[phrases] = self.parts[part].take(places[phrases]).toarray()

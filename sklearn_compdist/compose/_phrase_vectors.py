@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
 
 from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.phrases._lexicon import Lexicon
 from sklearn_compdist.senses._contexts import mean_vectors
+from sklearn_compdist.tensors._factored import slices
 from sklearn_compdist.tensors._relational import distinct_rows
 
 # For each role of a dependent: the tag of the word under which the corpus lists such phrases,
@@ -52,7 +52,7 @@ def phrase_vectors(lexicon: Lexicon, groups: Sequence[np.ndarray]) -> np.ndarray
     positions = np.concatenate(groups)
     owners = np.repeat(np.arange(len(groups)), list(map(len, groups)))
     counts = sparse.csr_array((len(groups), n_rows))
-    for batch in gen_batches(len(positions), _POSITIONS_PER_BATCH):
+    for batch in slices(len(positions), _POSITIONS_PER_BATCH):
         found = corpus.count_contexts(positions[batch], rows, n_rows, kind="window", window=5)
         entries = np.repeat(owners[batch], np.diff(found.indptr)), found.indices
         counts += sparse.csr_array((found.data, entries), counts.shape, np.float64)

@@ -3,15 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
 
 from sklearn_compdist._validation import check_dense_size
 
 BLOCK_ELEMENTS = 1 << 23
+_SMALL_MATRIX_ELEMENTS = 1 << 19
+
+
+def slices(length: int, size: int) -> list[slice]:
+    """Batches as from `gen_batches`, whose parameter checks cost more than a small batch."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +54,11 @@ class FactoredTensor:
         """The fewest distinct vectors on any axis."""
         return min(len(distinct) for distinct, _ in self._distinct)
 
+    @property
+    def n_own_bytes(self) -> int:
+        """The memory that the tensor may come to hold besides its tables."""
+        return 3 * self.rows.nbytes + (8 * prod(self.shape) if self._is_cheaper_dense else 0)
+
     @cached_property
     def _distinct(self) -> list[tuple[np.ndarray, np.ndarray]]:
         return [np.unique(rows, return_inverse=True) for rows in self.rows.T]
@@ -63,7 +74,7 @@ class FactoredTensor:
         a phrase's result depend visibly on the batch.
         """
         rows = self._distinct[axis][0]
-        for block in gen_batches(len(rows), max(64, (1 << 16) // self.shape[axis])):
+        for block in slices(len(rows), max(64, (1 << 16) // self.shape[axis])):
             yield block, self.tables[axis][rows[block]].astype(np.float64, copy=False)
 
     def _summing(self, axis: int, columns: np.ndarray, n_columns: int) -> sparse.csr_array:
@@ -86,6 +97,22 @@ class FactoredTensor:
         `vectors` holds for each axis an array of shape (n, d), or None to sum over the axis.
         The result has the shape (n, d), or (1, d) if no array took part.
         """
+        if self._is_cheaper_dense:
+            other = vectors[1 - keep]
+            other = np.ones((1, self.shape[1 - keep])) if other is None else other
+            return other @ (self._wide_matrix if keep else self._wide_matrix.T)
+        return self._contract_terms(vectors, keep)
+
+    @property
+    def _is_cheaper_dense(self) -> bool:
+        is_small = len(self.tables) == 2 and prod(self.shape) <= _SMALL_MATRIX_ELEMENTS
+        return is_small and sum(len(rows) for rows, _ in self._distinct) > min(self.shape) / 4
+
+    @cached_property
+    def _wide_matrix(self) -> np.ndarray:
+        return self._contract_terms([np.eye(self.shape[0]), None], 1)
+
+    def _contract_terms(self, vectors: Sequence[np.ndarray | None], keep: int) -> np.ndarray:
         axes = [axis for axis in range(len(self.tables)) if axis != keep]
         given = {axis: array for axis in axes if (array := vectors[axis]) is not None}
         if len(axes) == 1:
@@ -94,7 +121,7 @@ class FactoredTensor:
         else:
             summing = self._summing(keep, np.arange(len(self.rows)), len(self.rows))
         result = np.zeros((max(map(len, given.values()), default=1), self.shape[keep]))
-        for batch in gen_batches(len(result), max(16, BLOCK_ELEMENTS // max(summing.shape))):
+        for batch in slices(len(result), max(16, BLOCK_ELEMENTS // max(summing.shape))):
             operands = {axis: array[batch] for axis, array in given.items()}
             if len(axes) == 1:
                 values = self._project(axes[0], operands.get(axes[0]))
@@ -115,7 +142,7 @@ class FactoredTensor:
         if len(self.tables) == 2:
             return self._matrix()
         result = np.zeros((self.shape[0], np.prod(self.shape[1:])), self.dtype)
-        for batch in gen_batches(len(self.rows), max(1, BLOCK_ELEMENTS // result.shape[1])):
+        for batch in slices(len(self.rows), max(1, BLOCK_ELEMENTS // result.shape[1])):
             first, *others = (
                 t[rows] for t, rows in zip(self.tables, self.rows[batch].T, strict=True)
             )

@@ -131,7 +131,7 @@ class RegressionTensor(TensorBuilder):
         -------
         self
         """
-        check_strength(self.alpha)
+        check_strength(self.alpha, "gcv")
         contexts = self._validate(contexts)
         if np.ndim(y) != 2 or len(y) != len(contexts):
             raise ValueError(

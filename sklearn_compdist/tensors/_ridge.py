@@ -1,4 +1,4 @@
-"""Ridge regression whose strength is chosen by generalised cross-validation (GCV)."""
+"""Ridge regression whose strength is chosen by generalised (GCV) or leave-one-out validation."""
 
 from collections.abc import Sequence
 from numbers import Real
@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-# The strengths that GCV tries, relative to the mean squared singular value of the inputs.
+# The strengths that are tried, relative to the mean squared singular value of the inputs.
 RELATIVE_STRENGTHS = np.logspace(-6, 3, 37)
+_N_PROBES = 64
 
 
-def check_strength(alpha: Any) -> None:
-    """Refuse a ridge strength that is neither "gcv" nor a finite number of at least 0."""
-    if not (alpha == "gcv" if isinstance(alpha, str) else is_number(alpha) and alpha >= 0):
-        raise ValueError(f"alpha must be 'gcv' or a number of at least 0, got {alpha!r}.")
+def check_strength(alpha: Any, method: str) -> None:
+    """Refuse a ridge strength that is neither `method` nor a finite number of at least 0."""
+    if not (alpha == method if isinstance(alpha, str) else is_number(alpha) and alpha >= 0):
+        raise ValueError(f"alpha must be {method!r} or a number of at least 0, got {alpha!r}.")
 
 
 def is_number(value: Any) -> bool:
@@ -74,12 +75,36 @@ def choose_strength(stacks: Sequence[RidgeProblems], alpha: float | str) -> floa
     shrinkage = strengths[:, None] / (values + strengths[:, None])
     freedom = sum(stack.n_free for stack in stacks) - len(values) + shrinkage.sum(axis=1)
     errors = (unexplained + shrinkage**2 @ energies) / freedom**2
-    # With two examples every strength ties, and rounding must not decide among them.
+    return _best(strengths, errors)
+
+
+def _best(strengths: np.ndarray, errors: np.ndarray) -> float:
+    """With two examples every strength ties, and rounding must not decide among them."""
     return float(strengths[errors <= errors.min() * (1 + 1e-3)][-1])
 
 
 def ridge(inputs: np.ndarray, targets: np.ndarray, alpha: float | str) -> tuple[np.ndarray, float]:
-    """M in `target ≈ M @ input`, with no bias, and the strength that was used."""
+    """M in `target ≈ M @ input`, with no bias, and the strength: `alpha`, or that of "loo"."""
     problem = RidgeProblems(inputs[None], targets[None], bias=False)
-    strength = choose_strength([problem], alpha)
+    strength = _leave_one_out(problem, targets) if isinstance(alpha, str) else float(alpha)
     return problem.coefficients(strength)[0].T, strength
+
+
+def _leave_one_out(problem: RidgeProblems, targets: np.ndarray) -> float:
+    """The strength with the least leave-one-out error, on fixed random projections of the targets.
+
+    GCV takes all examples to have the same leverage. Examples that mix frequent words with rare
+    ones do not, and there it shrinks far too little.
+    """
+    (left,), (values,), (is_kept,) = problem.left, problem.eigenvalues, problem.is_kept
+    if not is_kept.any():
+        return 0.0
+    if targets.shape[1] > _N_PROBES:
+        targets = targets @ np.random.default_rng(0).normal(size=(targets.shape[1], _N_PROBES))
+    projections, squares = left.T @ targets, left**2
+    strengths, errors = RELATIVE_STRENGTHS * values[is_kept].mean(), []
+    for strength in strengths:
+        kept = values / (values + strength)
+        residuals = targets - left @ (kept[:, None] * projections)
+        errors.append(np.sum((residuals / (1 - squares @ kept)[:, None]) ** 2))
+    return _best(strengths, np.array(errors))

@@ -12,6 +12,7 @@ from sklearn_compdist import (
     CopyObjectComposer,
     CopySubjectComposer,
     CosineSimilarity,
+    CountSpace,
     FrobeniusComposer,
     KroneckerComposer,
     KroneckerTensor,
@@ -134,6 +135,15 @@ def test_matrices_too_large_to_build_give_the_same_products(encoder, monkeypatch
     expected = composed.inner(composed[::-1])
     monkeypatch.setattr(_parts, "_MAX_MATRIX_ELEMENTS", 0)
     assert_allclose(composed.inner(composed[::-1]), expected, rtol=1e-5)
+
+
+def test_products_of_many_phrases_in_a_dimension_that_fills_no_block(corpus, pairs, monkeypatch):
+    monkeypatch.setattr(_parts, "_PHRASES_PER_PASS", 2)
+    monkeypatch.setattr(_parts, "_ELEMENTS_PER_BATCH", 35)
+    encoded = PhraseEncoder(corpus, space=CountSpace(7)).fit_transform(pairs[0])
+    composed = RelationalComposer().fit_transform(encoded)
+    dense = composed.toarray()
+    assert_allclose(composed.inner(composed[:, ::-1]), (dense * dense[:, ::-1]).sum(axis=(2, 3)))
 
 
 def test_a_rare_sense_takes_the_whole_tensor(encoder):

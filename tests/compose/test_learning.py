@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
@@ -23,6 +23,7 @@ from sklearn_compdist import (
 )
 from sklearn_compdist.compose import _learning, _phrase_vectors
 from sklearn_compdist.compose._phrase_vectors import phrase_vectors, two_word_examples
+from sklearn_compdist.tensors._ridge import RELATIVE_STRENGTHS, ridge
 
 rng = np.random.default_rng(0)
 A, B, C = rng.normal(size=(4, 4)), rng.normal(size=(4, 4)), rng.normal(size=(4, 4, 4))
@@ -70,6 +71,19 @@ def test_full_additive_is_ridge_around_the_weighted_sum(n):
         FullAdditiveComposer(alpha=2.0).fit(words, phrases).transform(WORDS),
         start.transform(WORDS) + rest.predict(WORDS.reshape(60, -1)),
     )
+
+
+@pytest.mark.parametrize("n", [15, 60], ids=["dual", "primal"])
+def test_strength_minimises_the_leave_one_out_error(n):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(n, 20))
+    targets = inputs @ rng.normal(size=(20, 20)) + 3 * rng.normal(size=(n, 20))
+    _, alpha = ridge(inputs, targets, "loo")
+    ours, best = (
+        -RidgeCV(alphas, fit_intercept=False).fit(inputs, targets).best_score_
+        for alphas in ([alpha], 40 * RELATIVE_STRENGTHS)
+    )
+    assert ours <= 1.01 * best
 
 
 def test_y_goes_with_encoded_phrases_whichever_word_is_the_head(encoder):
@@ -143,7 +157,7 @@ def test_weights_are_searched_against_ratings(encoder, pairs):
         (FullAdditiveComposer(), WORDS, np.full((60, 4), np.nan), "y contains NaN"),
         (FullAdditiveComposer(A), WORDS, None, "both A and B"),
         (FullAdditiveComposer(A, C), WORDS, None, r"B must have the shape \(4, 4\)"),
-        (FullAdditiveComposer(alpha=-1), WORDS, None, "alpha must be 'gcv'"),
+        (FullAdditiveComposer(alpha=-1), WORDS, None, "alpha must be 'loo'"),
         (GeneralMultiplicativeComposer(rank=0), WORDS, None, "rank"),
         (WeightedAdditiveComposer(np.nan), WORDS, None, "alpha must be a finite number"),
         (CombinedComposer(gamma="auto"), WORDS, None, "gamma must be a finite number or 'learn'"),
