@@ -1,63 +1,150 @@
 """Merge any reader's chunks into the stored columns."""
 
-from collections.abc import Iterable
+import shutil
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from numba import njit, uint64
 
+from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus._chunk import Chunk
 from sklearn_compdist.corpus._index import build_index
-from sklearn_compdist.corpus._storage import Writer
-from sklearn_compdist.corpus._strings import Interner
+from sklearn_compdist.corpus._parallel import run_in_order
+from sklearn_compdist.corpus._reading import Reading, Task
+from sklearn_compdist.corpus._strings import Interner, StringTable
 from sklearn_compdist.corpus._vocabulary import build_vocabulary
+from sklearn_compdist.corpus._writer import Writer, read_array
 from sklearn_compdist.exceptions import CorpusError
 
 MAX_RELATIONS = 2**16
 
 
-def build(chunks: Iterable[Chunk], writer: Writer, n_jobs: int | None) -> dict[str, Any]:
+def build(reading: Reading, writer: Writer, n_jobs: int | None) -> dict[str, Any]:
     """Write every array of a corpus, holding only its types in memory; return its annotation."""
-    types, relation_names = Interner(), Interner()
-    type_counts = np.zeros(0, np.int64)
-    n_tokens = 0
-    is_parsed = False
+    scratch = writer.folder / "unpacked"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    try:
+        tasks = _skip_finished(reading.tasks(scratch), writer)
+        columns = _Columns(writer)
+        _read(tasks, reading, columns)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    if not writer.length("tokens"):
+        raise CorpusError("The corpus is empty: its text holds no words.")
 
-    writer.append(sentence_starts=np.array([0]))
-    for chunk in chunks:
-        type_ids = types.add_table(chunk.types)
-        relation_ids = relation_names.add_table(chunk.relation_names).astype(np.uint16)
-        if len(relation_names) > MAX_RELATIONS:
+    types = columns.types.table()
+    vocabulary, tag_names = build_vocabulary(types, columns.type_counts[: len(types)])
+    writer.append(**vocabulary)
+    build_index(writer, n_jobs)
+    return {**columns.state(), "tag_names": tag_names}
+
+
+def _skip_finished(tasks: Iterator[Task], writer: Writer) -> Iterator[Task]:
+    """Keep what an interrupted run made of the same input, and return the other tasks."""
+    for task in tasks:
+        if not writer.replay(task.key):
+            tasks = chain([task], tasks)
+            break
+        _remove_scratch(task)
+    writer.truncate()
+    return tasks
+
+
+def _read(tasks: Iterator[Task], reading: Reading, columns: "_Columns") -> None:
+    started: deque[Task] = deque()
+
+    def start(task: Task) -> Callable[[], Chunk]:
+        started.append(task)
+        return task.run
+
+    with closing(run_in_order(map(start, tasks), reading.n_jobs, reading.prefer)) as chunks:
+        for chunk in progress(chunks, "Reading", unit="chunk"):
+            task = started.popleft()
+            columns.append(chunk)
+            if task.key is not None:
+                columns.writer.checkpoint(task.key, columns.state())
+            _remove_scratch(task)
+
+
+def _remove_scratch(task: Task) -> None:
+    for file in task.scratch_files:
+        file.unlink()
+
+
+class _Columns:
+    """The arrays that grow with each chunk, starting from what the writer holds."""
+
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+        self.types, self.relation_names = Interner(), Interner()
+        self.is_parsed = False
+        if writer.state is None:
+            writer.append(sentence_starts=np.array([0]), type_offsets=np.array([0]))
+        else:
+            self.is_parsed = writer.state["is_parsed"]
+            self.relation_names.add_table(StringTable.from_strings(writer.state["relation_names"]))
+            text, offsets = (read_array(writer.folder, n) for n in ("type_text", "type_offsets"))
+            self.types.add_table(StringTable(text, offsets))
+        self.type_counts = np.zeros(len(self.types), np.int64)
+        for tokens in writer.pieces("tokens"):
+            self.type_counts += np.bincount(tokens, minlength=len(self.types))
+
+    def state(self) -> dict[str, Any]:
+        return {"is_parsed": self.is_parsed, "relation_names": list(self.relation_names.table())}
+
+    def append(self, chunk: Chunk) -> None:
+        n_known = len(self.types)
+        type_ids = self.types.add_table(chunk.types)
+        relation_ids = self.relation_names.add_table(chunk.relation_names)
+        if len(self.relation_names) > MAX_RELATIONS:
             raise CorpusError(f"The corpus has over {MAX_RELATIONS:,} distinct relation labels.")
-        if len(types) > len(type_counts):
-            type_counts = np.pad(type_counts, (0, len(types)))
-        type_counts[type_ids] += np.bincount(chunk.tokens, minlength=len(type_ids))
-        stops = np.cumsum(chunk.sentence_lengths, dtype=np.int64)
-        writer.append(
-            tokens=type_ids.take(chunk.tokens),
-            relations=relation_ids.take(chunk.relations),
+        if len(self.types) > len(self.type_counts):
+            self.type_counts = np.pad(self.type_counts, (0, len(self.types)))
+
+        tokens = np.empty(len(chunk.tokens), np.int32)
+        relations, places = np.empty((2, len(tokens)), np.uint16)
+        counts = np.zeros(len(type_ids), np.int64)
+        local = chunk.tokens, chunk.relations, chunk.sentence_lengths
+        _renumber(*local, type_ids, relation_ids, tokens, relations, places, counts)
+        self.type_counts[type_ids] += counts
+        self.is_parsed = self.is_parsed or bool(chunk.heads.any())
+
+        types, n_before = self.types.table(), self.writer.length("tokens")
+        self.writer.append(
+            tokens=tokens,
+            relations=relations,
             heads=chunk.heads,
-            places=_places(stops, chunk.sentence_lengths),
-            sentence_starts=n_tokens + stops,
+            places=places,
+            sentence_starts=n_before + np.cumsum(chunk.sentence_lengths, dtype=np.int64),
+            type_text=types.text[types.offsets[n_known] :],
+            type_offsets=types.offsets[n_known + 1 :],
         )
-        n_tokens += len(chunk.tokens)
-        is_parsed = is_parsed or bool(chunk.heads.any())
-    if n_tokens == 0:
-        raise CorpusError("The corpus is empty: its files hold no words.")
-
-    table = types.table()
-    vocabulary, tag_names = build_vocabulary(table, type_counts[: len(table)])
-    writer.append(type_text=table.text, type_offsets=table.offsets, **vocabulary)
-    n_words = len(vocabulary["word_counts"])
-    for piece in build_index(writer.map("tokens"), writer.map("type_words"), n_words, n_jobs):
-        writer.append(**piece)
-    return {
-        "is_parsed": is_parsed,
-        "relation_names": list(relation_names.table()),
-        "tag_names": tag_names,
-    }
 
 
-def _places(stops: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Return each token's place in its sentence. The arithmetic wraps at 2**16, harmlessly."""
-    starts = np.repeat((stops - lengths).astype(np.uint16), lengths)
-    return np.arange(len(starts), dtype=np.uint32).astype(np.uint16) - starts
+@njit(nogil=True, cache=True)
+def _renumber(
+    local_tokens: np.ndarray,
+    local_relations: np.ndarray,
+    lengths: np.ndarray,
+    type_ids: np.ndarray,
+    relation_ids: np.ndarray,
+    tokens: np.ndarray,
+    relations: np.ndarray,
+    places: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Give a chunk the ids of the corpus, count its types, and place each token in its sentence."""
+    start = 0
+    for length in lengths:
+        for place in range(length):
+            i = uint64(start + place)
+            tokens[i] = type_ids[uint64(local_tokens[i])]
+            counts[uint64(local_tokens[i])] += 1
+            relations[i] = relation_ids[uint64(local_relations[i])]
+            places[i] = place
+        start += length

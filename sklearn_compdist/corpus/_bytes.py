@@ -7,12 +7,17 @@ processor.
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import extending, njit, types
 
 BLOCK = 64
 
 # Numba's annotations do not drop the typing context from an intrinsic's parameters.
 intrinsic: Any = extending.intrinsic
+
+# For a small function that is called in a hot loop and allocates nothing. Counting references
+# to its arrays would take most of its time.
+_LEAF_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "forceinline": True, "_nrt": False}
+leaf: Any = njit(**_LEAF_OPTIONS)
 
 _WORD = ir.IntType(64)
 _BYTES = ir.VectorType(ir.IntType(8), BLOCK)

@@ -38,7 +38,7 @@ _LABELS = {
     PREPOSITION_OBJECT: "pobj PMOD",
     RELATIVE_CLAUSE: "acl:relcl relcl rcmod",
     NOUN_CLAUSE: "acl",
-    CONJUNCT: "conj",
+    CONJUNCT: "conj COORD",
     MARKER: "aux mark",
     PASSIVE_MARKER: "aux:pass auxpass",
     ADJECTIVE: "amod",

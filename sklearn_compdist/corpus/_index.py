@@ -5,31 +5,35 @@ building takes bounded memory, and a position is stored in 32 bits, relative to 
 is one word's positions in one block, and has the key ``block * n_words + word``.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import numpy as np
-from numba import njit
+from numba import njit, uint64
 
-from sklearn_compdist.corpus._parallel import map_in_order
+from sklearn_compdist._progress import progress
+from sklearn_compdist.corpus._parallel import run_in_order
+from sklearn_compdist.corpus._writer import Writer, read_array
 
-BLOCK_TOKENS = 2**23
+BLOCK_TOKENS = 2**22
 
 
-def build_index(
-    tokens: np.ndarray, type_words: np.ndarray, n_words: int, n_jobs: int | None
-) -> Iterator[dict[str, np.ndarray]]:
-    """Yield the pieces of the stored index arrays, block by block."""
-    starts = range(0, len(tokens), BLOCK_TOKENS)
-    blocks = [tokens[start : start + BLOCK_TOKENS] for start in starts]
-    sort = partial(_sort_block, type_words=type_words, n_words=n_words)
-    yield {"index_blocks": np.array(starts), "index_runs": np.array([0])}
-    for block, (order, words, stops) in enumerate(map_in_order(sort, blocks, "Indexing", n_jobs)):
-        yield {
-            "index_positions": order,
-            "index_keys": block * n_words + words,
-            "index_runs": starts[block] + stops,
-        }
+def build_index(writer: Writer, n_jobs: int | None) -> None:
+    """Write the index of the tokens and words that a writer holds."""
+    n_words = writer.length("word_counts")
+    starts = range(0, writer.length("tokens"), BLOCK_TOKENS)
+    tasks = (partial(_sort_block, writer.folder, start, starts.step, n_words) for start in starts)
+    writer.append(index_blocks=np.array(starts), index_runs=np.array([0]))
+    with closing(run_in_order(tasks, n_jobs)) as results:
+        blocks = progress(results, "Indexing", total=len(starts), unit="block")
+        for block, (order, words, stops) in enumerate(blocks):
+            writer.append(
+                index_positions=order,
+                index_keys=block * n_words + words,
+                index_runs=starts[block] + stops,
+            )
 
 
 def find_occurrences(arrays: Mapping[str, np.ndarray], word_id: int) -> np.ndarray:
@@ -47,11 +51,12 @@ def find_occurrences(arrays: Mapping[str, np.ndarray], word_id: int) -> np.ndarr
 
 
 def _sort_block(
-    tokens: np.ndarray, type_words: np.ndarray, n_words: int
+    folder: Path, start: int, n_tokens: int, n_words: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the positions by word, the words that occur, and where the run of each stops."""
+    tokens = read_array(folder, "tokens", start, n_tokens)
     order, stops = np.empty(len(tokens), np.uint32), np.zeros(n_words, np.uint32)
-    _counting_sort(np.asarray(tokens), np.asarray(type_words), order, stops)
+    _counting_sort(tokens, read_array(folder, "type_words"), order, stops)
     words = np.flatnonzero(np.diff(stops, prepend=0))
     return order, words, stops[words].astype(np.int64)
 
@@ -60,12 +65,14 @@ def _sort_block(
 def _counting_sort(
     tokens: np.ndarray, type_words: np.ndarray, order: np.ndarray, cursors: np.ndarray
 ) -> None:
+    """Sort the positions by word. Each token is overwritten with its word."""
     for position in range(len(tokens)):
-        cursors[type_words[tokens[position]]] += 1
+        tokens[position] = type_words[uint64(tokens[position])]
+        cursors[uint64(tokens[position])] += 1
     total = 0
     for word in range(len(cursors)):
         cursors[word], total = total, total + cursors[word]
     for position in range(len(tokens)):
-        word = type_words[tokens[position]]
-        order[cursors[word]] = position
-        cursors[word] += 1
+        cursor = uint64(tokens[position])
+        order[cursors[cursor]] = position
+        cursors[cursor] += 1

@@ -1,125 +1,204 @@
-"""Find the files that the user means, and cut them into spans of whole sentences."""
+"""Files as UTF-8 text, whatever their compression and encoding, cut into spans."""
 
-import glob
+import bz2
+import codecs
+import gzip
+import lzma
 import re
-from collections.abc import Iterable, Iterator
-from os import PathLike
+import secrets
+import zlib
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
+from bs4.dammit import EncodingDetector
 
 from sklearn_compdist.exceptions import FormatError
 
-StrPath = str | PathLike[str]
+HEAD_BYTES = 2**15
+_READ_BYTES = 2**16
+_COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+}
 
-CHUNK_BYTES = 2**24
-MAX_SENTENCE_BYTES = 2**25
-_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
+
+class Boundary(NamedTuple):
+    """A pattern after which a file may be cut, and how many bytes to search for it."""
+
+    pattern: re.Pattern[bytes]
+    reach: int
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and how to get at its text."""
+
+    path: Path
+    encoding: str
+    opener: Callable[..., Any]
+    version: tuple[int, ...]  # differs once the file has been written to
+
+    @classmethod
+    def inspect(cls, path: Path, encoding: str) -> Self:
+        """Look at a file's first bytes. A byte-order mark overrules `encoding`."""
+        status = path.stat()
+        with path.open("rb") as file:
+            magic = file.read(10)
+        opener = next((o for start, o in _COMPRESSIONS.items() if re.match(start, magic)), open)
+        first = next(_decompress(path, opener), b"")
+        encoding = EncodingDetector.strip_byte_order_mark(first[:4])[1] or encoding
+        try:
+            b"-".decode(encoding, "ignore")
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not the name of a text encoding.") from None
+        version = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return cls(path, codecs.lookup(encoding).name, opener, version)
+
+    def head(self) -> str:
+        """Return the first lines. The last one may be cut."""
+        data = bytearray()
+        with closing(_decompress(self.path, self.opener)) as blocks:
+            while len(data) < HEAD_BYTES and (block := next(blocks, None)):
+                data += block
+        return data[:HEAD_BYTES].decode(self.encoding, "ignore").removeprefix("\ufeff")
+
+    def split(self, size: int, boundaries: Sequence[Boundary], scratch: Path) -> Iterator["Span"]:
+        """Cut the text at the first boundary after every `size` bytes.
+
+        A file in which workers cannot seek is unpacked to `scratch`, a span at a time.
+        """
+        if self.opener is open and self.encoding == "utf-8":
+            return self._split_in_place(size, boundaries)
+        return self._split_stream(size, boundaries, scratch)
+
+    def _split_in_place(self, size: int, boundaries: Sequence[Boundary]) -> Iterator["Span"]:
+        def peek(n_bytes: int) -> bytes:
+            file.seek(start + size)
+            return file.read(n_bytes)
+
+        start, end, is_whole = 0, self.version[0], True
+        with self.path.open("rb") as file:
+            while is_whole and start < end:
+                extra, is_whole = _find_boundary(peek, boundaries)
+                stop = min(end, start + size + extra)
+                yield Span(self, start, stop, is_whole)
+                start = stop
+
+    def _split_stream(
+        self, size: int, boundaries: Sequence[Boundary], scratch: Path
+    ) -> Iterator["Span"]:
+        def peek(n_bytes: int) -> bytes:
+            while len(held) < size + n_bytes and (block := next(blocks, None)) is not None:
+                held.extend(block)
+            return bytes(held[size : size + n_bytes])
+
+        held, start, line, is_whole = bytearray(), 0, 1, True
+        with closing(self._as_utf8()) as blocks:
+            while is_whole:
+                extra, is_whole = _find_boundary(peek, boundaries)
+                if not held:
+                    return
+                data, held = held, held[size + extra :]
+                del data[size + extra :]
+                copy = scratch / secrets.token_hex(8)
+                copy.write_bytes(data)
+                yield Span(self, start, start + len(data), is_whole, copy, line)
+                start, line = start + len(data), line + _count_lines(data)
+
+    def _as_utf8(self) -> Generator[bytes, None, None]:
+        """Yield the text in blocks. UTF-8 itself is left for the readers to check."""
+        blocks = _decompress(self.path, self.opener)
+        if self.encoding == "utf-8":
+            yield from blocks
+            return
+        line = 1
+        try:
+            for text in codecs.iterdecode(blocks, self.encoding):
+                yield (data := text.encode())
+                line += _count_lines(data)
+        except UnicodeDecodeError as error:
+            line += error.object[: error.start].decode(self.encoding, "ignore").count("\n")
+            cause = _undecodable(error.object[error.start], self.encoding)
+            raise FormatError(cause, self.path, line) from None
 
 
 class Span(NamedTuple):
-    """A range of bytes in a file."""
+    """A range of bytes in the UTF-8 text of a file."""
 
-    path: Path
+    source: Source
     start: int
     stop: int
-    ends_sentence: bool = True  # False if no sentence end was found within the limit
+    is_whole: bool = True  # False if there was no boundary within reach
+    copy: Path | None = None  # the unpacked bytes
+    copy_line: int = 1
 
-    def read(self, padding: int = 0) -> np.ndarray:
+    def read(self, padding: int) -> np.ndarray:
         """Return the bytes, followed by `padding` newlines."""
         size = self.stop - self.start
         data = np.empty(size + padding, np.uint8)
-        with self.path.open("rb") as file:
-            file.seek(self.start)
+        with (self.copy or self.source.path).open("rb") as file:
+            file.seek(0 if self.copy else self.start)
             if file.readinto(data[:size].data) != size:
-                raise FormatError("the file shrank while it was being read", self.path)
+                raise FormatError("the file shrank while it was being read", self.source.path)
         data[size:] = ord("\n")
         return data
 
-    def line_number(self, offset: int) -> int:
-        """Return the file's line, counted from 1, that holds a byte of this span."""
-        stop = self.start + offset
-        with self.path.open("rb") as file:
-            return 1 + sum(
-                file.read(min(CHUNK_BYTES, stop - start)).count(b"\n")
-                for start in range(0, stop, CHUNK_BYTES)
+    def refuse(self, cause: str, offset: int) -> NoReturn:
+        """Raise the error for a fault at a byte of this span."""
+        stop = offset if self.copy else self.start + offset
+        with (self.copy or self.source.path).open("rb") as file:
+            line = self.copy_line + sum(
+                _count_lines(file.read(min(_READ_BYTES, stop - start)))
+                for start in range(0, stop, _READ_BYTES)
             )
+        raise FormatError(cause, self.source.path, line) from None
+
+    def decode(self, data: np.ndarray) -> str:
+        """Return the start of this span as text, or refuse it."""
+        try:
+            return str(data.data, "utf-8")
+        except UnicodeDecodeError as error:
+            self.refuse(_undecodable(data[error.start], "utf-8"), error.start)
 
 
-def find_files(paths: StrPath | Iterable[StrPath], suffixes: tuple[str, ...]) -> list[Path]:
-    """Expand files, folders and globs. Of a folder, take the files with one of the suffixes."""
-    paths = [paths] if isinstance(paths, str | PathLike) else list(paths)
-    if not paths:
-        raise ValueError("paths is empty: give a file, a folder, a glob or a list of them.")
-    files: list[Path] = []
-    for given in paths:
-        if given == "":
-            raise FileNotFoundError("The path is an empty string.")
-        # A glob such as "**" matches a file both itself and through its folders.
-        found = dict.fromkeys(
-            file for match in _matches(Path(given)) for file in _files_in(match, suffixes)
-        )
-        if not found:
-            raise FileNotFoundError(
-                f"{given} holds no {' or '.join(suffixes)} file. "
-                "For other names, give the files or a glob."
-            )
-        files.extend(found)
-    return files
-
-
-def _matches(path: Path) -> list[Path]:
-    path = path.expanduser()
-    if path.exists():
-        return [path]
-    if glob.escape(str(path)) == str(path):
-        raise FileNotFoundError(f"No such file or folder: {path}")
-    # Path.glob takes no absolute pattern.
-    matches = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    if not matches:
-        raise FileNotFoundError(f"No file matches {path}")
-    return matches
-
-
-def _files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    # Absolute, because a worker may have another working directory.
-    if path.is_file():
-        return [path.absolute()]
-    if not path.is_dir():
-        raise ValueError(f"{path} is not a regular file. Write a pipe's text to a file first.")
-    return sorted(
-        file.absolute()
-        for file in path.rglob("*")
-        if file.name.lower().endswith(suffixes)
-        and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+def _undecodable(byte: int, encoding: str) -> str:
+    return (
+        f"byte {byte:#04x} is not valid {encoding.upper()}; if this is text, name its encoding, "
+        "as in encoding='cp1252' or --encoding cp1252"
     )
 
 
-def split_at_blank_lines(path: Path) -> Iterator[Span]:
-    """Cut a file into spans of about `CHUNK_BYTES` that end at blank lines."""
-    size = path.stat().st_size
-    n_spans = -(-size // CHUNK_BYTES)
-    start = 0
-    with path.open("rb") as file:
-        while start < size:
-            target = min(size, start + -(-size // n_spans))
-            stop = _next_blank_line(file, target)
-            if stop is None:
-                yield Span(path, start, target + MAX_SENTENCE_BYTES, ends_sentence=False)
-                return
-            yield Span(path, start, stop)
-            start = stop
+def _count_lines(data: bytes | bytearray) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
-def _next_blank_line(file: BinaryIO, start: int) -> int | None:
-    """Return the end of the next blank line or of the file, or None if that is too far."""
-    for n_bytes in (min(2**16, MAX_SENTENCE_BYTES), MAX_SENTENCE_BYTES):
-        file.seek(start)
-        block = file.read(n_bytes)
-        if blank := _BLANK_LINE.search(block):
-            return start + blank.end()
-        if len(block) < n_bytes:
-            return start + len(block)
-    return None
+def _decompress(path: Path, opener: Callable[..., Any]) -> Generator[bytes, None, None]:
+    """Yield a file's bytes in blocks."""
+    line = 1
+    with opener(path, "rb") as file:
+        try:
+            while block := file.read1(_READ_BYTES):
+                yield block
+                line += _count_lines(block)
+        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+            cause = f"the file is damaged or was cut short ({error})"
+            raise FormatError(cause, path, line) from None
+
+
+def _find_boundary(
+    peek: Callable[[int], bytes], boundaries: Sequence[Boundary]
+) -> tuple[int, bool]:
+    """Return how far ahead the best boundary or the end of the text is, and if there is one."""
+    for pattern, reach in boundaries:
+        for n_bytes in (min(_READ_BYTES, reach), reach):
+            block = peek(n_bytes)
+            if found := pattern.search(block):
+                return found.end(), True
+            if len(block) < n_bytes:
+                return len(block), True
+    return reach, False

@@ -1,7 +1,30 @@
 """The spaCy reader."""
 
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
 from os import PathLike
+from pathlib import Path
 from typing import Any
+
+import numpy as np
+
+from sklearn_compdist._fingerprint import fingerprint
+from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS, Chunk, clean, concatenate, encode
+from sklearn_compdist.corpus._paths import Paths
+from sklearn_compdist.corpus._reading import Reader, Reading, batches, file_tasks, in_memory
+from sklearn_compdist.corpus._sources import Span
+from sklearn_compdist.corpus._strings import StringTable, distinct_rows
+from sklearn_compdist.corpus._text import TextReader, check_collection, check_layout, choose_layout
+from sklearn_compdist.exceptions import FormatError
+
+BATCH_TOKENS = 2**18
+_ATTRIBUTES = ("ORTH", "LEMMA", "POS", "DEP", "HEAD", "SENT_START", "IS_SPACE")
+# A parser's memory follows the length of its texts, so long ones are cut, at a stop if possible.
+_PIECE = re.compile(r".{1,10000}$|.{5000,9998}(?:[.!?] |[。！？])|.{5000,9999} |.{10000}")
+_PIECES_PER_BATCH = 64
 
 
 def load_pipeline(name_or_nlp: Any) -> Any:
@@ -30,3 +53,138 @@ def load_pipeline(name_or_nlp: Any) -> Any:
             f"The spaCy pipeline {str(name_or_nlp)!r} is not installed, and is not a pipeline's "
             f"folder. Install it with `python -m spacy download {name_or_nlp}`."
         ) from error
+
+
+def read_docs(docs: Any, nlp: Any) -> Reading:
+    """Plan the reading of Docs, or of strings through a pipeline."""
+    if hasattr(docs, "to_array"):
+        docs = [docs]
+    check_collection(docs, "docs", "spaCy Docs" if nlp is None else "strings")
+    if nlp is None:
+        return in_memory(_chunks(_checked_docs(docs)))
+    return in_memory(_chunks(_annotate(load_pipeline(nlp), _checked_texts(docs), split=True)))
+
+
+def parse_text(paths: Paths, layout: str, nlp: Any, encoding: str, n_jobs: int | None) -> Reading:
+    """Plan the reading of text files through a pipeline."""
+    check_layout(layout)
+    pipeline = load_pipeline(nlp)
+    # Workers load a pipeline by its name. One given as an object may have been changed at will.
+    is_named = pipeline is not nlp
+    if is_named:
+        nlp = str(Path(nlp).absolute() if Path(nlp).exists() else nlp)
+    version = _version(pipeline) if is_named else ""
+
+    def choose_reader(head: str) -> Reader:
+        return _SpacyReader(choose_layout(layout, head), False, nlp, version)
+
+    tasks = file_tasks(paths, "text", encoding, choose_reader, resumable=is_named)
+    return Reading(tasks, n_jobs if is_named else 1, prefer="processes")
+
+
+def _version(pipeline: Any) -> str:
+    import spacy
+
+    files = sorted(pipeline.path.rglob("*")) if pipeline.path else []
+    return fingerprint(spacy.__version__, [file.stat().st_ctime_ns for file in files])
+
+
+@lru_cache(maxsize=1)
+def _load_once(name: str, version: str) -> Any:
+    return load_pipeline(name)
+
+
+@dataclass(frozen=True)
+class _SpacyReader(TextReader):
+    nlp: Any
+    version: str
+
+    chunk_bytes = 2**18
+
+    def read(self, span: Span) -> Chunk:
+        text = span.decode(self.scan(span)[0]).replace("\ufeff", "")
+        text = re.sub(r"\r*\n|\r", "\n", text)
+        texts = re.split(r"\n\s*\n" if self.layout == "wrapped" else r"\n", text)
+        pipeline = _load_once(self.nlp, self.version) if self.version else self.nlp
+        return concatenate(list(_chunks(_annotate(pipeline, texts, self.layout != "lines"))))
+
+
+def _annotate(pipeline: Any, texts: Iterable[str], split: bool) -> Iterator[Any]:
+    """Run a pipeline. With `split`, find sentences by their punctuation if it finds none."""
+    from spacy.pipeline import Sentencizer
+
+    pieces = (piece.strip() for text in texts for piece in _PIECE.findall(" ".join(text.split())))
+    unused = ["ner"] if pipeline.pipe_names[-1:] == ["ner"] else []
+    sentencizer = Sentencizer()
+    for doc in pipeline.pipe(pieces, batch_size=_PIECES_PER_BATCH, disable=unused):
+        yield sentencizer(doc) if split and not doc.has_annotation("SENT_START") else doc
+
+
+def _checked_texts(texts: Iterable[Any]) -> Iterator[str]:
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(
+                f"With nlp, docs must be strings, but item {number} is {type(text).__name__}."
+            )
+        yield text
+
+
+def _checked_docs(docs: Iterable[Any]) -> Iterator[Any]:
+    for number, doc in enumerate(docs):
+        if not hasattr(doc, "to_array"):
+            raise TypeError(
+                f"docs must be spaCy Docs, but item {number} is {type(doc).__name__}. "
+                "To parse strings, name a pipeline, as in nlp='en_core_web_sm'."
+            )
+        yield doc.as_doc() if hasattr(doc, "as_doc") else doc  # a Span
+
+
+def _chunks(docs: Iterable[Any]) -> Iterator[Chunk]:
+    for _, same_vocab in groupby(docs, key=lambda doc: id(doc.vocab)):
+        yield from map(_from_docs, batches(same_vocab, BATCH_TOKENS))
+
+
+def _from_docs(docs: list[Any]) -> Chunk:
+    from spacy.attrs import IDS
+
+    attributes = [IDS[name] for name in _ATTRIBUTES]
+    table = np.concatenate([doc.to_array(attributes) for doc in docs]).view(np.int64)
+    sizes = np.fromiter(map(len, docs), np.int64)
+    is_start, is_kept = table[:, 5] == 1, table[:, 6] == 0
+    is_start[(sizes.cumsum() - sizes)[sizes > 0]] = True
+    sentences = is_start.cumsum()
+
+    # Whitespace tokens are dropped, and their dependents pass to their heads.
+    tokens = np.flatnonzero(is_kept)
+    governors = np.arange(len(table)) + table[:, 4]
+    heads = governors[tokens]
+    for _ in range(4):
+        heads = np.where(is_kept[heads], heads, governors[heads])
+    heads = np.where(is_kept[heads] & (sentences[heads] == sentences[tokens]), heads, tokens)
+    new_positions = is_kept.cumsum()
+
+    lengths = np.bincount(sentences[tokens], minlength=1)
+    if lengths.max() > MAX_SENTENCE_TOKENS:
+        doc = docs[
+            np.searchsorted(sizes.cumsum(), (sentences == lengths.argmax()).argmax(), "right")
+        ]
+        raise FormatError(
+            f"The Doc that starts {doc[:8].text!r:.80} has a sentence longer than the limit of "
+            f"{MAX_SENTENCE_TOKENS:,} tokens. Add a parser or a sentencizer to the pipeline."
+        )
+
+    def column(index: int) -> tuple[StringTable, np.ndarray]:
+        ids, keys = distinct_rows(table[tokens, index, None].view(np.uint64))
+        strings = docs[0].vocab.strings
+        return clean([strings[key] or "_" for key in keys.ravel().tolist()]), ids
+
+    types, type_ids = encode(column(0), column(1), column(2))
+    relation_names, relations = encode(column(3))
+    return Chunk(
+        types=types,
+        relation_names=relation_names,
+        tokens=type_ids,
+        relations=relations,
+        heads=(new_positions[heads] - new_positions[tokens]).astype(np.int16),
+        sentence_lengths=lengths[lengths > 0].astype(np.int16),
+    )

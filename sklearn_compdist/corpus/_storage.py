@@ -5,6 +5,7 @@ A save writes a new data folder and then replaces the manifest, which is one ato
 
 import hashlib
 import json
+import mmap
 import os
 import re
 import secrets
@@ -20,30 +21,10 @@ import numpy as np
 from filelock import FileLock, Timeout
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from sklearn_compdist.corpus._writer import DTYPES, JOURNAL, PIECE_BYTES, Writer, array_file
 from sklearn_compdist.exceptions import CorpusError
 
 FORMAT = 1
-DTYPES = {
-    "tokens": "<i4",
-    "heads": "<i2",
-    "relations": "<u2",
-    "places": "<u2",
-    "sentence_starts": "<i8",
-    "type_text": "u1",
-    "type_offsets": "<i8",
-    "type_words": "<i4",
-    "word_text": "u1",
-    "word_offsets": "<i8",
-    "word_counts": "<i8",
-    "word_tags": "<i4",
-    "spelling_text": "u1",
-    "spelling_offsets": "<i8",
-    "spelling_words": "<i4",
-    "index_blocks": "<i8",
-    "index_keys": "<i8",
-    "index_runs": "<i8",
-    "index_positions": "<u4",
-}
 _KIND = "sklearn-compdist corpus"
 _MANIFEST = "manifest.json"
 _LOCK = "compdist.lock"
@@ -60,46 +41,46 @@ class Store:
     key: str  # the name of the data folder, which is new for every save
 
 
-class Writer:
-    """Append to the arrays of a data folder, with plain writes so that a full disk raises."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.checksums = {name: xxh3_128() for name in DTYPES}
-
-    def append(self, **arrays: np.ndarray) -> None:
-        for name, values in arrays.items():
-            data = np.ascontiguousarray(values, DTYPES[name]).data
-            with _file(self.folder, name).open("ab") as file:
-                file.write(data)
-            self.checksums[name].update(data)
-
-    def map(self, name: str) -> np.ndarray:
-        return _map(self.folder, name)
-
-
 def write_store(path: Path, fill: Callable[[Writer], dict[str, Any]], *, durable: bool) -> Store:
     """Put a corpus at `path`, all or nothing.
 
-    `fill` writes the arrays and returns the annotation. `durable` waits until they are on the
-    disk before an earlier corpus is given up.
+    `fill` writes the arrays and returns the annotation. Its folder may hold the checkpoints of
+    an interrupted write. `durable` waits until the arrays are on the disk before an earlier
+    corpus is given up.
     """
     with _claim(path):
-        _remove_unused_data(path)
-        writer = Writer(path / f"columns-{secrets.token_hex(8)}")
+        unfinished = _remove_unused_data(path)
+        writer = Writer(unfinished or path / f"columns-{secrets.token_hex(8)}")
         try:
-            writer.folder.mkdir()
+            writer.folder.mkdir(exist_ok=True)
             manifest = _describe(writer, fill(writer))
             draft = writer.folder / _MANIFEST
             draft.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
             if durable:
-                for file in writer.folder.iterdir():
+                for file in (draft, *(array_file(writer.folder, name) for name in DTYPES)):
                     with file.open("r+b") as stream:
                         os.fsync(stream.fileno())
+            (writer.folder / JOURNAL).unlink()
             draft.replace(path / _MANIFEST)
+        except OSError as error:
+            if error.errno and error.filename is None:
+                error.filename = str(path)  # a failed write names no file
+            raise
         finally:
             _remove_unused_data(path)
         return open_store(path)
+
+
+def copy_store(store: Store, writer: Writer) -> dict[str, Any]:
+    """Write the arrays of a store again, in bounded memory, and return its annotation."""
+    writer.truncate()
+    for name, array in store.arrays.items():
+        step = PIECE_BYTES // array.itemsize
+        for start in range(0, len(array), step):
+            writer.append(**{name: array[start : start + step]})
+            if isinstance(array.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+                array.base.madvise(mmap.MADV_DONTNEED)
+    return store.annotation
 
 
 def open_store(path: Path) -> Store:
@@ -117,7 +98,7 @@ def open_store(path: Path) -> Store:
         ):
             raise _damaged(path, f"{_MANIFEST} has changed")
         for name in DTYPES:
-            if fault := _fault(_file(folder, name), files[name]):
+            if fault := _fault(array_file(folder, name), files[name]):
                 raise _damaged(path, f"{name}.bin {fault}")
     except (KeyError, TypeError) as error:
         raise _damaged(path, f"{_MANIFEST} has changed") from error
@@ -125,12 +106,8 @@ def open_store(path: Path) -> Store:
     return Store(arrays, manifest["annotation"], manifest["fingerprint"], folder.name)
 
 
-def _file(folder: Path, name: str) -> Path:
-    return folder / f"{name}.bin"
-
-
 def _map(folder: Path, name: str) -> np.ndarray:
-    return np.memmap(_file(folder, name), DTYPES[name], mode="r")
+    return np.memmap(array_file(folder, name), DTYPES[name], mode="r")
 
 
 def _damaged(path: Path, cause: str) -> CorpusError:
@@ -142,7 +119,7 @@ def _damaged(path: Path, cause: str) -> CorpusError:
 def _describe(writer: Writer, annotation: dict[str, Any]) -> dict[str, Any]:
     files = {}
     for name, checksum in writer.checksums.items():
-        status = _file(writer.folder, name).stat()
+        status = array_file(writer.folder, name).stat()
         files[name] = {
             "dtype": DTYPES[name],
             "size": status.st_size,
@@ -191,7 +168,7 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     if not (path / _MANIFEST).is_file():
         raise CorpusError(
             f"{path} is not a saved corpus, or its save did not finish: it holds no {_MANIFEST}. "
-            "To read text, use Corpus.from_conllu or `compdist index`."
+            "Make one with `compdist index`, Corpus.from_text or Corpus.from_conllu."
         )
     try:
         manifest = json.loads((path / _MANIFEST).read_bytes())
@@ -235,12 +212,17 @@ def _claim(path: Path) -> Iterator[None]:
         raise
 
 
-def _remove_unused_data(path: Path) -> None:
-    """Remove the data folders of replaced, failed and killed saves."""
-    in_use = None
+def _remove_unused_data(path: Path) -> Path | None:
+    """Remove the data folders of replaced and failed saves, but return one that can resume."""
+    in_use = unfinished = None
     if (path / _MANIFEST).exists():
         with suppress(CorpusError):
             in_use = _read_manifest(path).get("data")
     for entry in path.iterdir():
         if _DATA_FOLDER.fullmatch(entry.name) and entry.name != in_use:
-            shutil.rmtree(entry, ignore_errors=True)
+            journal = entry / JOURNAL
+            if unfinished is None and journal.is_file() and journal.stat().st_size:
+                unfinished = entry
+            else:
+                shutil.rmtree(entry, ignore_errors=True)
+    return unfinished

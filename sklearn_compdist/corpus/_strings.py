@@ -8,7 +8,7 @@ from numba import njit, uint64
 
 from sklearn_compdist.corpus._bytes import load_word
 
-_NEWLINE = 10
+_TAB, _NEWLINE = b"\t\n"
 
 
 class StringTable(Sequence[str]):
@@ -27,7 +27,11 @@ class StringTable(Sequence[str]):
 
     @classmethod
     def from_strings(cls, strings: Sequence[str]) -> Self:
-        text = np.frombuffer(bytearray("\n".join([*strings, ""]), "utf-8"), np.uint8)
+        return cls.from_lines("\n".join([*strings, ""]))
+
+    @classmethod
+    def from_lines(cls, lines: str) -> Self:
+        text = np.frombuffer(bytearray(lines, "utf-8"), np.uint8)
         return cls(text, np.concatenate([[0], np.flatnonzero(text == _NEWLINE) + 1]))
 
     def __len__(self) -> int:
@@ -88,6 +92,38 @@ class Interner:
         self._text = np.empty(n_bytes, np.uint8)
         self._offsets = np.zeros(n_strings + 1, np.int64)
         self._n_strings = 0
+
+
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the rows of a matrix in order of first appearance; return ids and distinct rows."""
+    width = rows.shape[1] * rows.itemsize
+    starts = np.arange(len(rows)) * width
+    distinct = Interner()
+    ids = distinct.add(rows.ravel().view(np.uint8), starts, starts + width)
+    return ids, distinct.table().text.reshape(-1, width + 1)[:, :width].copy().view(rows.dtype)
+
+
+def join_tables(tables: Sequence[StringTable], rows: np.ndarray) -> StringTable:
+    """For each row of ids, one into each table, join the strings with tabs."""
+    columns = list(zip(tables, rows.T.astype(np.int64, order="C"), strict=True))
+    offsets = np.zeros(len(rows) + 1, np.int64)
+    np.cumsum(sum(np.diff(table.offsets).take(ids) for table, ids in columns), out=offsets[1:])
+    text, cursors = np.empty(offsets[-1], np.uint8), offsets[:-1].copy()
+    for table, ids in columns:
+        _copy_fields(table.text, table.offsets, ids, text, cursors)
+    text[offsets[1:] - 1] = _NEWLINE
+    return StringTable(text, offsets)
+
+
+@njit(nogil=True, cache=True)
+def _copy_fields(
+    text: np.ndarray, offsets: np.ndarray, ids: np.ndarray, out: np.ndarray, cursors: np.ndarray
+) -> None:
+    for row in range(len(ids)):
+        for i in range(offsets[ids[row]], offsets[ids[row] + 1]):
+            out[cursors[row]] = text[i]
+            cursors[row] += 1
+        out[cursors[row] - 1] = _TAB
 
 
 @njit(nogil=True, cache=True)

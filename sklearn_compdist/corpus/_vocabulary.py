@@ -10,6 +10,7 @@ import numpy as np
 from sklearn_compdist.corpus._strings import StringTable
 
 UNTAGGED = "X"
+PUNCTUATION = "PUNCT"
 
 
 def fold(text: str) -> str:
@@ -24,7 +25,12 @@ def build_vocabulary(
     import polars as pl  # slow to import, and not needed to open a corpus
 
     lemma, tag = pl.col("lemma"), pl.col("tag")
-    fields = pl.Series(list(map(fold, types))).str.split_exact("\t", 2)
+    texts = pl.Series([str(types.text[:-1].data, "utf-8")]).str.split("\n").explode()
+    # Beyond ASCII, polars may know another version of Unicode than the look-ups do.
+    others = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+    folded = pl.Series(list(map(fold, texts[others])), dtype=pl.String)
+    fields = texts.str.to_lowercase().scatter(others, folded).str.split_exact("\t", 2)
+    del texts, folded
     by_type = (
         fields.struct.rename_fields(["form", "lemma", "tag"])
         .struct.unnest()
@@ -58,8 +64,8 @@ def build_vocabulary(
     )
 
     tag_names = by_word["tag"].unique().sort().to_list()
-    words = StringTable.from_strings(by_word["word"].to_list())
-    spellings = StringTable.from_strings(entries["spelling"].to_list())
+    words = StringTable.from_lines(by_word["word"].str.join("\n").item() + "\n")
+    spellings = StringTable.from_lines(entries["spelling"].str.join("\n").item() + "\n")
     arrays = {
         "type_words": by_type["id"].to_numpy(),
         "word_text": words.text,

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus import Corpus, _index, _reading, _text
 
 
 @pytest.fixture(scope="session")
@@ -24,16 +24,9 @@ def to_conllu():
 
 
 @pytest.fixture(scope="session")
-def read(tmp_path_factory):
-    """Read a corpus from text or bytes."""
-    folder, numbers = tmp_path_factory.mktemp("texts"), itertools.count()
-
-    def read(text, **options):
-        path = folder / f"{next(numbers)}.conllu"
-        path.write_bytes(text.encode() if isinstance(text, str) else text)
-        return Corpus.from_conllu(path, **options)
-
-    return read
+def read(write):
+    """Read a corpus from CoNLL-U, as text or bytes."""
+    return lambda text, **options: Corpus.from_conllu(write(text, ".conllu"), **options)
 
 
 @pytest.fixture(scope="session")
@@ -72,3 +65,29 @@ def text(to_conllu, sentences):
 @pytest.fixture(scope="session")
 def corpus(read, text):
     return read(text)
+
+
+@pytest.fixture(scope="session")
+def write(tmp_path_factory):
+    """Write text or bytes to a new file."""
+    folder, numbers = tmp_path_factory.mktemp("files"), itertools.count()
+
+    def write(content, suffix=".txt"):
+        path = folder / f"{next(numbers)}{suffix}"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def forms():
+    """List the sentences of a corpus."""
+    return lambda corpus: [corpus.sentence(start) for start in corpus.sentence_starts[:-1]]
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    for reader in (_reading.Reader, _text.TextReader):
+        monkeypatch.setattr(reader, "chunk_bytes", 10_000)
+    monkeypatch.setattr(_index, "BLOCK_TOKENS", 2000)

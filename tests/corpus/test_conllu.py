@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_compdist.corpus import Corpus, _conllu, _index, _sources
+from sklearn_compdist.corpus import Corpus, _conllu, _index, _reading, _rows
 from sklearn_compdist.exceptions import CorpusError, FormatError
 
 
@@ -73,6 +73,7 @@ def test_damaged_text_is_read_or_refused_with_its_line(read, start, n_removed, i
         corpus = read(data)
     except FormatError as error:
         assert 1 <= error.line <= data.count(b"\n") + 1
+        assert error.path.suffix == ".conllu"
     else:
         ids = [row.split("\t")[0].strip() for row in data.decode().split("\n")]
         assert corpus.n_tokens == sum(map(str.isdigit, ids))
@@ -80,7 +81,7 @@ def test_damaged_text_is_read_or_refused_with_its_line(read, start, n_removed, i
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_chunks_and_blocks_do_not_matter(read, text, sentences, corpus, monkeypatch, n_jobs):
-    monkeypatch.setattr(_sources, "CHUNK_BYTES", 3000)
+    monkeypatch.setattr(_reading.Reader, "chunk_bytes", 3000)
     monkeypatch.setattr(_index, "BLOCK_TOKENS", 300)
     chunked = read(text, n_jobs=n_jobs)
     check_content(chunked, sentences)
@@ -88,7 +89,7 @@ def test_chunks_and_blocks_do_not_matter(read, text, sentences, corpus, monkeypa
 
 
 def test_reading_in_processes(read, text, corpus, monkeypatch):
-    monkeypatch.setattr(_sources, "CHUNK_BYTES", 30_000)
+    monkeypatch.setattr(_reading.Reader, "chunk_bytes", 30_000)
     monkeypatch.setattr(_index, "BLOCK_TOKENS", 2000)
     with joblib.parallel_config(backend="loky", n_jobs=2):
         assert read(text) == corpus
@@ -109,7 +110,7 @@ def test_reading_in_processes(read, text, corpus, monkeypatch):
     ],
 )
 def test_layout_does_not_matter(read, text, corpus, monkeypatch, change):
-    monkeypatch.setattr(_sources, "CHUNK_BYTES", 30_000)
+    monkeypatch.setattr(_reading.Reader, "chunk_bytes", 30_000)
     assert read(change(text)) == corpus
 
 
@@ -138,18 +139,13 @@ def test_layout_does_not_matter(read, text, corpus, monkeypatch, change):
     ],
 )
 def test_malformed_line(read, text, monkeypatch, bad, cause):
-    monkeypatch.setattr(_sources, "CHUNK_BYTES", 30_000)
+    monkeypatch.setattr(_reading.Reader, "chunk_bytes", 30_000)
     before = text + line()
     bad = bad.encode() if isinstance(bad, str) else bad
     with pytest.raises(FormatError, match=cause) as caught:
         read(before.encode() + bad + f"\n{text}a later fault\n".encode(), n_jobs=2)
     assert caught.value.line == before.count("\n") + 1
     assert caught.value.path.suffix == ".conllu"
-
-
-def test_utf16_is_named_as_the_cause(read, text):
-    with pytest.raises(FormatError, match="line 1: byte 0xff is not valid UTF-8"):
-        read(text.encode("utf-16"))
 
 
 def test_sentence_limit(read):
@@ -163,8 +159,8 @@ def test_sentence_limit(read):
 
 
 def test_text_without_blank_lines_is_refused_from_its_start(read, monkeypatch):
-    monkeypatch.setattr(_sources, "CHUNK_BYTES", 1000)
-    monkeypatch.setattr(_sources, "MAX_SENTENCE_BYTES", 2000)
+    monkeypatch.setattr(_reading.Reader, "chunk_bytes", 1000)
+    monkeypatch.setattr(_rows, "MAX_SENTENCE_BYTES", 2000)
     monkeypatch.setattr(_conllu, "MAX_SENTENCE_BYTES", 2000)
     with pytest.raises(FormatError, match=r"line 2: .* a blank line missing"):
         read(line() * 1000)

@@ -1,0 +1,243 @@
+"""What a corpus can be asked: words, their occurrences, contexts and arguments."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+from sklearn.utils import check_scalar
+
+from sklearn_compdist.corpus import _arguments, _contexts
+from sklearn_compdist.corpus._columns import Columns
+from sklearn_compdist.corpus._grammar import relation_kinds
+from sklearn_compdist.corpus._index import find_occurrences
+from sklearn_compdist.corpus._vocabulary import fold
+from sklearn_compdist.exceptions import CorpusError, UnknownWordError
+
+
+class QueryMixin(Columns):
+    """Check a query's arguments and pass it to the kernels."""
+
+    def find(self, text: str, tag: str | None = None) -> list[str]:
+        """List the words that a lemma or an inflected form may stand for.
+
+        Parameters
+        ----------
+        text : str
+            A lemma or form, in any letter case.
+        tag : str, default=None
+            Keep only this part of speech. An untagged corpus ignores it.
+
+        Returns
+        -------
+        words : list of str
+            The words with this lemma by frequency, then the words with this form by how often
+            they have it. Empty if there are none.
+        """
+        words = [self.words[i] for i in self._vocabulary.candidates(fold(text))]
+        if tag is None or not self.is_tagged:
+            return words
+        suffix = "/NOUN" if tag.upper() == "PROPN" else f"/{tag.upper()}"
+        return [word for word in words if word.endswith(suffix)]
+
+    def occurrences(self, word: str) -> np.ndarray:
+        """Find every token of a word.
+
+        Parameters
+        ----------
+        word : str
+            A word such as ``"book/NOUN"``.
+
+        Returns
+        -------
+        positions : ndarray of int64
+            In ascending order.
+
+        Raises
+        ------
+        UnknownWordError
+            If the word does not occur.
+        """
+        if word not in self._vocabulary:
+            similar = self.find(str(word)) or self.find(str(word).rpartition("/")[0])
+            hint = f" It has {', '.join(map(repr, similar[:3]))}." if similar else ""
+            raise UnknownWordError(f"The word {word!r} does not occur in the corpus.{hint}")
+        return find_occurrences(self._arrays, self._vocabulary[word])
+
+    def words_at(self, positions: ArrayLike) -> np.ndarray:
+        """Look up the words at token positions.
+
+        Parameters
+        ----------
+        positions : array-like of int
+            Token positions, in any shape.
+
+        Returns
+        -------
+        word_ids : ndarray of int32
+            In the shape of `positions`.
+        """
+        return self.type_words[self.tokens[self._check_positions(positions)]]
+
+    def sentence(self, position: int) -> list[str]:
+        """Give the sentence around a token.
+
+        Parameters
+        ----------
+        position : int
+            A token position.
+
+        Returns
+        -------
+        forms : list of str
+            The sentence's tokens as they were written.
+        """
+        after = np.searchsorted(
+            self.sentence_starts, self._check_positions(position).item(), "right"
+        )
+        start, stop = self.sentence_starts[after - 1 : after + 1]
+        return [self._types[i].partition("\t")[0] for i in self.tokens[start:stop]]
+
+    def count_contexts(
+        self,
+        positions: ArrayLike,
+        columns: ArrayLike,
+        n_columns: int,
+        *,
+        kind: str = "sentence",
+        window: int = 5,
+    ) -> csr_array:
+        """Count the other words around each of some tokens.
+
+        Parameters
+        ----------
+        positions : array-like of int of shape (n_positions,)
+            Token positions.
+        columns : array-like of int32 of shape (n_words,)
+            The column of each word id, or -1 to skip the word.
+        n_columns : int
+            The number of columns.
+        kind : {"sentence", "window", "dependency"}, default="sentence"
+            Count the whole sentence, its part within `window`, or the tokens one arc away. A
+            preposition is taken to depend on its noun, so *sit* and *chair* are neighbours in
+            "sit on a chair" under any label scheme.
+        window : int, default=5
+            The number of tokens on each side, for ``kind="window"``.
+
+        Returns
+        -------
+        counts : csr_array of float32 of shape (n_positions, n_columns)
+            With an entry of 1 per token: duplicates are not summed.
+        """
+        if kind not in _contexts.KINDS:
+            raise ValueError(f"kind must be one of {_contexts.KINDS}, not {kind!r}.")
+        if kind == "dependency":
+            self._require_parse("Dependency contexts")
+        if kind == "window":
+            check_scalar(window, "window", Integral, min_val=1)
+        check_scalar(n_columns, "n_columns", Integral, min_val=0)
+        positions, columns = self._check_positions(positions), np.asarray(columns)
+        if positions.ndim != 1:
+            raise ValueError(f"positions must have one dimension, not {positions.ndim}.")
+        if columns.shape != (len(self.words),) or columns.dtype.kind not in "iu":
+            raise ValueError(
+                f"columns must hold an integer for each of the {len(self.words)} words, "
+                f"not {columns.dtype} of shape {columns.shape}."
+            )
+        return _contexts.count_contexts(
+            self._arrays,
+            self._relation_kinds,
+            _kernel_input(positions, np.int64),
+            _kernel_input(columns, np.int32),
+            n_columns,
+            kind,
+            window,
+        )
+
+    def arguments(
+        self, word: str, roles: Sequence[str], *, active_only: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Find the uses of a word that have a noun in each of some roles.
+
+        Parameters
+        ----------
+        word : str
+            A word such as ``"chase/VERB"``.
+        roles : sequence of {"subject", "object", "indirect_object", "noun"}
+            ``"noun"`` is the noun that the word modifies, as an attributive adjective or as the
+            first noun of a compound.
+        active_only : bool, default=False
+            Count only the word's own active dependents. Otherwise passives, relative clauses and
+            conjoined verbs are resolved too.
+
+        Returns
+        -------
+        positions : ndarray of int64 of shape (n_uses,)
+            The positions of the word, in ascending order.
+        argument_words : ndarray of int32 of shape (n_uses, n_roles)
+            The word id in each role.
+
+        Raises
+        ------
+        CorpusError
+            If the corpus has no parse or no tags.
+        UnknownWordError
+            If the word does not occur.
+        """
+        if isinstance(roles, str) or not set(roles) <= set(_arguments.ROLES):
+            raise ValueError(f"roles must be a list drawn from {_arguments.ROLES}, not {roles!r}.")
+        self._require_parse("Grammatical arguments")
+        if not self.is_tagged:
+            raise CorpusError(
+                "Grammatical arguments are nouns, and this corpus has no parts of speech. "
+                "Use a spaCy pipeline that tags, or fill the UPOS column of its CoNLL-U files."
+            )
+        positions = self.occurrences(word)
+        found = _arguments.find_arguments(
+            self._arrays,
+            self._relation_kinds,
+            self._word_classes,
+            positions,
+            _arguments.may_be_past_participles(
+                self.tokens[positions], self._types, self._vocabulary
+            ),
+            is_nominal=word.endswith(("/ADJ", "/NOUN")),
+            active_only=bool(active_only),
+        )[:, [_arguments.ROLES.index(role) for role in roles]]
+        complete = (found >= 0).all(axis=1)
+        return positions[complete], np.ascontiguousarray(found[complete])
+
+    @cached_property
+    def _relation_kinds(self) -> np.ndarray:
+        return relation_kinds(self.relation_names)
+
+    @cached_property
+    def _word_classes(self) -> np.ndarray:
+        return _arguments.classify_words(self._vocabulary, self.word_tags == "NOUN")
+
+    def _require_parse(self, subject: str) -> None:
+        if not self.is_parsed:
+            raise CorpusError(
+                f"{subject} need a dependency parse, and this corpus has none. Parse the text with "
+                "spaCy, as in `compdist index --spacy en_core_web_sm` or "
+                "Corpus.from_text(paths, nlp='en_core_web_sm'), or read another parser's output "
+                "with Corpus.from_conllu."
+            )
+
+    def _check_positions(self, positions: ArrayLike) -> np.ndarray:
+        array = np.asarray(positions)
+        if array.size and array.dtype.kind not in "iu":
+            raise TypeError(f"Token positions must be integers, not {array.dtype}.")
+        if array.size and not 0 <= array.min() <= array.max() < self.n_tokens:
+            bad = array.min() if array.min() < 0 else array.max()
+            raise IndexError(f"Position {bad} is outside the corpus of {self.n_tokens} tokens.")
+        return array.astype(np.int64, copy=False)
+
+
+def _kernel_input(values: np.ndarray, dtype: type) -> np.ndarray:
+    """Give an array the one layout that the kernels are compiled for."""
+    view: np.ndarray = np.ascontiguousarray(values, dtype).view()
+    view.flags.writeable = False
+    return view
