@@ -1,14 +1,18 @@
 """From single judgements to the Bunch that every loader of ratings returns."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from itertools import chain, count
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
 from sklearn_compdist.phrases import Phrase
+
+T = TypeVar("T", bound=Hashable)
 
 
 class Judgement(NamedTuple):
@@ -17,20 +21,31 @@ class Judgement(NamedTuple):
     first: Phrase | str
     second: Phrase | str
     rating: float
-    rater: str | None = None
-    high: bool | None = None
+    rater: str
+    high: bool
 
 
-def _number(keys: Iterable[Hashable]) -> NDArray[np.intp]:
-    """Number distinct keys in order of first appearance."""
-    ids: dict[Hashable, int] = {}
-    return np.array([ids.setdefault(key, len(ids)) for key in keys], dtype=np.intp)
+class Ratings(NamedTuple):
+    """Judgements by column. `pair_ids` gives each rating's place in `pairs`, in order of use."""
+
+    pairs: Sequence[tuple[Phrase | str, Phrase | str]]
+    pair_ids: NDArray[np.intp]
+    values: NDArray[np.float64]
+    raters: NDArray[np.object_] | None
+    marks: NDArray[np.bool_] | None
 
 
-def phrase_key(phrase: Phrase | str) -> str:
-    """Text that two phrases share when they differ only in letter case or typography."""
-    text = unicodedata.normalize("NFKC", str(phrase)).casefold().replace("’", "'").removesuffix(".")
-    return text if isinstance(phrase, str) else f"{text}\t{phrase.grammar}"
+def number(keys: Iterable[T]) -> tuple[list[T], NDArray[np.intp]]:
+    """The distinct keys in order of first appearance, and the place of each key among them."""
+    ids: dict[T, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(ids.__getitem__, keys), np.intp)
+    return list(ids), places
+
+
+def phrase_key(phrase: Phrase | str) -> tuple[str, object]:
+    """What two phrases share when they differ only in letter case or typography."""
+    text = unicodedata.normalize("NFKC", str(phrase)).casefold().removesuffix(".")
+    return text, None if isinstance(phrase, str) else phrase.grammar
 
 
 def _head(phrase: Phrase | str) -> str:
@@ -38,30 +53,30 @@ def _head(phrase: Phrase | str) -> str:
 
 
 def to_bunch(
-    judgements: Sequence[Judgement], name: str, citation: str | None, per_rater: bool
+    ratings: Ratings | Sequence[Judgement], name: str, citation: str | None, per_rater: bool
 ) -> Bunch:
-    """Arrange judgements as arrays, with a row for each judgement or for each distinct pair."""
-    first, second, ratings, raters, marks = zip(*judgements, strict=True)
-    data = np.empty((len(judgements), 2), dtype=object)
-    data[:, 0], data[:, 1] = first, second
-    groups = _number((phrase_key(j.first), phrase_key(j.second)) for j in judgements)
-    target = np.array(ratings, dtype=np.float64)
+    """Arrange ratings as arrays, with a row for each rating or for each distinct pair."""
+    if not isinstance(ratings, Ratings):
+        values, raters, marks = map(np.array, zip(*(j[2:] for j in ratings), strict=True))
+        ratings = Ratings(*number(j[:2] for j in ratings), values.astype(float), raters, marks)
+    _, group_of_pair = number((phrase_key(a), phrase_key(b)) for a, b in ratings.pairs)
+    pairs = [ratings.pairs[i] for i in np.unique(group_of_pair, return_index=True)[1].tolist()]
+    data = np.fromiter(chain.from_iterable(pairs), object).reshape(-1, 2)
+    groups = group_of_pair[ratings.pair_ids]
     sizes = np.bincount(groups)
+    rows = groups if per_rater else np.arange(len(pairs))
 
     high = None
-    if marks[0] is not None:
-        share = np.bincount(groups, marks) / sizes
-        high = np.where((share == 0) | (share == 1), share, np.nan)[groups]
-
-    first_rows = np.unique(groups, return_index=True)[1]
-    rows = slice(None) if per_rater else first_rows
+    if ratings.marks is not None:
+        share = np.bincount(groups, ratings.marks) / sizes
+        high = np.where((share == 0) | (share == 1), share, np.nan)[rows]
     return Bunch(
-        data=data[first_rows][groups[rows]],
-        target=target if per_rater else np.bincount(groups, target) / sizes,
-        groups=groups[rows],
-        verb_groups=_number(map(_head, first))[rows],
-        raters=np.array(raters) if per_rater and raters[0] is not None else None,
-        high=None if high is None else high[rows],
+        data=data[rows],
+        target=ratings.values if per_rater else np.bincount(groups, ratings.values) / sizes,
+        groups=rows,
+        verb_groups=number(_head(first) for first, _ in pairs)[1][rows],
+        raters=ratings.raters.astype(str) if per_rater and ratings.raters is not None else None,
+        high=high,
         name=name,
         citation=citation,
     )

@@ -1,11 +1,14 @@
 """Which row of a table is its header, and what each column holds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
 
 from sklearn_compdist.datasets._tables import MAX_TITLE_ROWS, Row
 
-Columns = Mapping[str, str | None] | Sequence[str] | None
+Given = Mapping[str, str | Sequence[str] | None]
+Columns = Given | Sequence[str] | None
 
 # The keywords of Phrase, "phrase" for a whole phrase as text, and "pos" for a part of speech.
 # Each may be followed by the number of its phrase.
@@ -34,9 +37,14 @@ _OTHER_FIELDS = {
     "type": "",
     **dict.fromkeys(["s1lemma1", "s1lemma2", "s2lemma1", "s2lemma2"], ""),
 }
+# With one column for each rater: "rater_1", "Judge B", "r2" or just "3".
+_RATER_COLUMN = re.compile(
+    r"(rater|annotator|participant|judge|worker|coder)(\d+|[a-z])|(rating|score|r)?\d+"
+)
 _SIDES = {"": "", "1": "1", "2": "2", "a": "1", "b": "2"}
 
 
+@lru_cache(1024)
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
@@ -72,18 +80,46 @@ def check_columns(columns: Columns) -> Columns:
                 "as in {'rating': 'Avg'}. The keys are rating, rater, high, landmark and, with or "
                 f"without 1 or 2, {', '.join(_WORD_FIELDS)}."
             )
-    return {
-        _FIELD_OF_NAME[_plain(key)]: None if name is None else str(name)
-        for key, name in columns.items()
-    }
+    checked: dict[str, str | Sequence[str] | None] = {}
+    for key, name in columns.items():
+        field = _FIELD_OF_NAME[_plain(key)]
+        if name is None or isinstance(name, str) or not isinstance(name, Iterable):
+            checked[field] = None if name is None else str(name)
+        elif field == "rating" and (names := [str(each) for each in name]):
+            checked[field] = names
+        else:
+            raise ValueError(
+                f"columns maps {key!r} to {name!r}. Only 'rating' takes a list, of raters' columns."
+            )
+    return checked
 
 
-def _candidates(names: Sequence[str], given: Mapping[str, str | None]) -> dict[str, list[int]]:
+def rater_columns(names: Sequence[str], given: Given) -> list[int]:
+    """The columns of a table that has one for each rater, or none."""
+    if isinstance(wanted := given.get("rating"), list):
+        folded = [name.casefold() for name in names]
+        for name in wanted:
+            if folded.count(name.casefold()) != 1:
+                raise ValueError(f"there must be just one column {name!r}, among {names}")
+        return [folded.index(name.casefold()) for name in wanted]
+    found = _candidates(names, given)
+    if "rating" in given or "rater" in found:
+        return []
+    taken = {index for indices in found.values() for index in indices}
+    columns = [
+        index
+        for index, name in enumerate(names)
+        if index not in taken and _RATER_COLUMN.fullmatch(_plain(name))
+    ]
+    return columns if len(columns) > 1 else []
+
+
+def _candidates(names: Sequence[str], given: Given) -> dict[str, list[int]]:
     """For each field, the positions of the columns that claim it."""
     found = {
         field: [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
         for field, wanted in given.items()
-        if wanted is not None
+        if isinstance(wanted, str)
     }
     taken = {index for indices in found.values() for index in indices}
     for index, name in enumerate(names):
@@ -93,30 +129,33 @@ def _candidates(names: Sequence[str], given: Mapping[str, str | None]) -> dict[s
     return found
 
 
-def find_header(rows: list[Row], columns: Columns) -> Row | None:
+def find_header(rows: Iterable[Row], columns: Columns) -> Row | None:
     """The top row that names most columns, if any names a column of one phrase and one more."""
     if isinstance(columns, Sequence):
         return None
-
-    def merit(row: Row) -> tuple[int, int]:
+    header, best = None, (1, 0)
+    for row in islice(rows, MAX_TITLE_ROWS + 1):
         fields = [field for field, found in _candidates(row.cells, columns or {}).items() if found]
-        return len(fields) * any(map(_is_paired, fields)), -sum(map(bool, row.cells))
+        merit = len(fields) * any(map(_is_paired, fields)), -sum(map(bool, row.cells))
+        if merit > best:
+            header, best = row, merit
+        elif header and len(row.cells) == len(header.cells) and any(map(str.isdigit, row.cells)):
+            break  # The ratings have begun.
+    return header
 
-    header = max(rows[: MAX_TITLE_ROWS + 1], key=merit, default=None)
-    return header if header and merit(header)[0] >= 2 else None
 
-
-def locate_fields(names: Sequence[str], given: Mapping[str, str | None]) -> dict[str, int]:
+def locate_fields(names: Sequence[str], given: Given, has_raters: bool) -> dict[str, int]:
     """Map each field in use to its position. Every word field then ends in 1 or 2."""
     listed = ", ".join(repr(name) for name in names if name)
     found = _candidates(names, given)
     for field, indices in found.items():
         if not indices:
             raise ValueError(f"there is no column {given[field]!r}; the columns are {listed}")
-    if "rating" not in found:
+    if "rating" not in found and not has_raters:
         raise ValueError(
             f"no column of ratings is among {listed}; "
-            "call it 'rating', or name it with columns={'rating': ...}"
+            "call it 'rating', or name it with columns={'rating': ...}, which also takes a list "
+            "with one column for each rater"
         )
 
     if "landmark" in found:

@@ -1,10 +1,11 @@
 """The public rated sets: how to know them, whom to credit, and where a copy is kept."""
 
 import hashlib
-from collections.abc import Iterable
+from functools import cache
+from operator import add
 from typing import NamedTuple
 
-from sklearn_compdist.datasets._bunch import Judgement, phrase_key
+from sklearn_compdist.datasets._bunch import Ratings, phrase_key
 
 
 class Origin(NamedTuple):
@@ -138,17 +139,24 @@ WORD_SETS = {
     ),
 }
 PUBLIC_SETS = PHRASE_SETS | WORD_SETS
+_MOST_RATINGS = 10_000  # No public set has more.
 
 
-def content_digest(judgements: Iterable[Judgement]) -> str:
+def content_digest(ratings: Ratings) -> str:
     """A digest of phrases and ratings that ignores row order, letter case and raters' names."""
-    lines = sorted(
-        f"{phrase_key(j.first)}\t{phrase_key(j.second)}\t{j.rating:.6g}\n" for j in judgements
-    )
+    shape = cache(lambda grammar: f"{grammar}\t" if grammar else "")
+    pairs = [
+        "".join([f"{text}\t{shape(grammar)}" for text, grammar in map(phrase_key, pair)])
+        for pair in ratings.pairs
+    ]
+    values = map(cache("{:.6g}\n".format), ratings.values.tolist())
+    lines = sorted(map(add, map(pairs.__getitem__, ratings.pair_ids.tolist()), values))
     return hashlib.sha256("".join(lines).encode()).hexdigest()[:16]
 
 
-def identify(judgements: Iterable[Judgement]) -> str | None:
+def identify(ratings: Ratings) -> str | None:
     """The name of the public set that has just these ratings."""
-    digest = content_digest(judgements)
+    if len(ratings.values) > _MOST_RATINGS:
+        return None
+    digest = content_digest(ratings)
     return next((name for name, public in PUBLIC_SETS.items() if public.digest == digest), None)

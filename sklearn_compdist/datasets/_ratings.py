@@ -24,7 +24,7 @@ def load_ratings(
     per_rater: bool = False,
     return_X_y: bool = False,
     pattern: str | None = None,
-    columns: Mapping[str, str | None] | Sequence[str] | None = None,
+    columns: Mapping[str, str | Sequence[str] | None] | Sequence[str] | None = None,
     encoding: str | None = None,
 ) -> Bunch | tuple[NDArray[np.object_], NDArray[np.float64]]:
     """Load pairs of phrases or words with ratings of their similarity.
@@ -32,6 +32,7 @@ def load_ratings(
     Columns are recognised by name: ``word1, word2``; ``phrase1, phrase2`` or ``sentence1,
     sentence2``; or roles such as ``subject1, verb1, object1, subject2, ...``; then ``rating``,
     ``score`` or ``similarity``; and optionally ``rater``, ``annotator`` or ``participant``.
+    A table may instead have a column for each rater, such as ``rater1, rater2, ...``.
     The public sets are recognised by their content.
 
     Parameters
@@ -51,10 +52,11 @@ def load_ratings(
         With no pattern, text of several words stays a string.
     columns : dict or list of str, default=None
         A dict names the columns that are not recognised, as in ``{"word1": "cue", "rating":
-        "avg"}``; the value None disregards one. A list names all columns of a file that has no
-        header, in order.
+        "avg"}``; the value None disregards one, and ``{"rating": ["r1", "r2"]}`` names a column
+        for each rater. A list names all columns of a file that has no header, in order.
     encoding : str, default=None
-        The encoding of a text file that is not in UTF-8, UTF-16 or Windows-1252.
+        The encoding of a text file that is not in UTF-8 or UTF-16. Without it, such a file
+        is read as Windows-1252 with a warning.
 
     Returns
     -------
@@ -120,7 +122,7 @@ def load_rating_sets(
     *,
     per_rater: bool = False,
     pattern: str | None = None,
-    columns: Mapping[str, str | None] | Sequence[str] | None = None,
+    columns: Mapping[str, str | Sequence[str] | None] | Sequence[str] | None = None,
     encoding: str | None = None,
 ) -> dict[str, Bunch]:
     """Load every rated set that a file holds.
@@ -150,9 +152,9 @@ def load_rating_sets(
     tables = _read_tables(source, columns, encoding)
     sets = {}
     for table in tables:
-        kinds = read_judgements(table, columns, pattern)
-        for kind, judgements in kinds.items():
-            public = identify(judgements)
+        kinds = read_judgements(table, columns, pattern, per_rater)
+        for kind, ratings in kinds.items():
+            public = identify(ratings)
             parts = [
                 table.path.stem if table.path else "ratings",
                 table.sheet if len(tables) > 1 else None,
@@ -162,7 +164,7 @@ def load_rating_sets(
             if public is not None and public in PHRASE_SETS and public not in sets:
                 name = public
             citation = PUBLIC_SETS[public].citation if public else None
-            sets[name] = to_bunch(judgements, name, citation, per_rater)
+            sets[name] = to_bunch(ratings, name, citation, per_rater)
     return sets
 
 

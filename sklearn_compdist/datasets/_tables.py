@@ -6,8 +6,10 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from itertools import accumulate, compress, count, takewhile, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,9 +33,14 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     """The rows that are not blank, and where they come from. A DataFrame has no path."""
 
-    rows: list[Row]
+    lines: list[int]
+    records: list[Sequence[str]]  # The cells may still have white space around them.
     path: Path | None = None
     sheet: str | None = None
+
+    def rows(self) -> Iterator[Row]:
+        for line, cells in zip(self.lines, self.records, strict=True):
+            yield Row(line, [cell.strip() for cell in cells])
 
     def error(self, cause: str, line: int | None = None) -> FormatError:
         if self.path is None:
@@ -50,12 +57,18 @@ def _text(cell: object) -> str:
         return str(cell).lower()
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    return unicodedata.normalize("NFC", str(cell)).replace("\ufeff", "").strip()
+    return _normalize(str(cell)).strip()
 
 
-def _rows(records: Iterable[tuple[int, Iterable[object]]]) -> list[Row]:
-    rows = (Row(line, [_text(cell) for cell in cells]) for line, cells in records)
-    return [row for row in rows if any(row.cells)]
+def _normalize(text: str) -> str:
+    """Undo what editors do to typed text, so that a word is spelt as in a corpus."""
+    text = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\u200b", "")
+    return text.replace("\N{NO-BREAK SPACE}", " ").replace("’", "'").replace("‘", "'")
+
+
+def _table(records: Iterable[tuple[int, Iterable[object]]], *place: Any) -> Table:
+    filled = {line: row for line, cells in records if any(row := tuple(map(_text, cells)))}
+    return Table(list(filled), list(filled.values()), *place)
 
 
 def read_frame(frame: Any) -> Table:
@@ -64,11 +77,11 @@ def read_frame(frame: Any) -> Table:
         values = frame.iter_rows()
     else:
         values = frame.astype(object).where(frame.notna(), None).to_numpy()
-    return Table(_rows(enumerate([frame.columns, *values])))
+    return _table(enumerate([frame.columns, *values]))
 
 
 def read_file(
-    path: Path, encoding: str | None, first_row: Callable[[list[Row]], Row]
+    path: Path, encoding: str | None, first_row: Callable[[Iterable[Row]], Row]
 ) -> list[Table]:
     """Read a text file as one table, or a workbook as one table for each sheet.
 
@@ -81,12 +94,14 @@ def read_file(
         return _read_workbook(path)
     lines = io.StringIO(_decode(path, encoding)).readlines()
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    top = _rows((n, _split(line[:2000])) for n, line in islice(filled, MAX_TITLE_ROWS + 1))
-    if not top:
-        return [Table([], path)]
+    top = (Row(number, _split(line[:2000])) for number, line in filled)
+    top, titles = tee(row for row in top if any(row.cells))
+    if next(copy(top), None) is None:
+        return [Table([], [], path)]
     start = first_row(top).line
-    titles = [row for row in top if row.line < start]
-    return [Table(titles + _rows(_records(lines, start, path)), path)]
+    table = _table(takewhile(lambda row: row.line < start, titles), path)
+    _add_records(table, lines, start)
+    return [table]
 
 
 def _read_workbook(path: Path) -> list[Table]:
@@ -96,7 +111,7 @@ def _read_workbook(path: Path) -> list[Table]:
                 book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
             ]
             return [
-                Table(_rows(enumerate(sheet.to_python(skip_empty_area=False), 1)), path, sheet.name)
+                _table(enumerate(sheet.to_python(skip_empty_area=False), 1), path, sheet.name)
                 for sheet in sheets
             ]
     except python_calamine.CalamineError as error:
@@ -110,40 +125,58 @@ def _decode(path: Path, encoding: str | None) -> str:
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=encodings)
     text = decoded.unicode_markup or ""
     expected = (*encodings, decoded.detector.sniffed_encoding)
-    if decoded.original_encoding not in expected or re.search("[\0\ufffd]", text):
+    is_guess = encoding is None and decoded.original_encoding == "cp1252"
+    if (
+        decoded.original_encoding not in expected
+        or any(character in text for character in "\0\ufffd")
+        # Western words seldom have three accented letters in a row; other scripts always do.
+        or (is_guess and re.search(r"[\xc0-\xff]{3}|[\xa1-\xff]{4}", text))
+    ):
         raise FormatError(
             f"this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; "
             "save it as UTF-8, or name its encoding with encoding=",
             path,
         )
+    if is_guess and (sample := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
+        warnings.warn(
+            f"{path} is not UTF-8 and was read as Windows-1252, which gives {sample[0]!r}. Pass "
+            "encoding='cp1252' if that is right, or else the file's own encoding.",
+            stacklevel=2,
+        )
     # One public set ends its lines with CR CR LF.
-    return re.sub("\r(\r?\n)?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
+    return _normalize(re.sub("\r(\r?\n)?", "\n", text))
 
 
 def _separator(line: str) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = _SEPARATORS
-    try:
-        return sniffer.sniff(re.sub("[\"']", "", line[:2000]), "".join(_SEPARATORS)).delimiter
-    except csv.Error:  # a line of one cell
-        return ","
+    return next((separator for separator in _SEPARATORS if separator in line.strip()), ",")
 
 
 def _split(line: str) -> list[str]:
-    return next(csv.reader([line], delimiter=_separator(line.strip()), skipinitialspace=True))
+    cells = next(csv.reader([line], delimiter=_separator(line), skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
-def _records(lines: list[str], start: int, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each record from line `start` on, with the line on which it begins."""
-    separator = _separator(lines[start - 1].strip())
+def _add_records(table: Table, lines: list[str], start: int) -> None:
+    """Add each record from line `start` on, with the line on which it begins."""
+    separator = _separator(lines[start - 1])
     body = lines[start - 1 :]
     if separator == " ":
-        body = [line.replace("\t", " ").strip() for line in body]
+        body = [line.replace("\t", " ").strip() + "\n" for line in body]
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    line = start
+    records: list[tuple[str, ...]] = []
     try:
-        for cells in reader:
-            yield line, cells
-            line = start + reader.line_num
+        records.extend(map(tuple, reader))  # The garbage collector soon forgets tuples.
     except csv.Error as error:
-        raise FormatError(f"a quotation mark or a cell is malformed: {error}", path, line) from None
+        line = start + sum(map(_count_lines, records))
+        raise table.error(f"a quotation mark or a cell is malformed: {error}", line) from None
+    is_one_to_one = len(records) == len(body)
+    starts = (
+        count(start) if is_one_to_one else accumulate(map(_count_lines, records), initial=start)
+    )
+    is_filled = list(map(str.strip, map("".join, records)))
+    table.lines.extend(compress(starts, is_filled))
+    table.records.extend(compress(records, is_filled))
+
+
+def _count_lines(cells: Sequence[str]) -> int:
+    return 1 + sum(cell.count("\n") for cell in cells)

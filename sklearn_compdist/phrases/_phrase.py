@@ -125,6 +125,11 @@ def layout_of(pattern: str) -> tuple[Grammar, tuple[int, ...]]:
     slots = _slots_of(pattern)
     if not slots:
         raise ValueError("The pattern is empty; write roles such as 'subject verb object'.")
+    return layout_of_slots(slots)
+
+
+@cache
+def layout_of_slots(slots: tuple[str, ...]) -> tuple[Grammar, tuple[int, ...]]:
     ordered = tuple(slot for slot in _SLOTS if slot in slots)
     return _grammar_of(ordered), tuple(map(slots.index, ordered))
 

@@ -1,4 +1,5 @@
 import csv
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -80,7 +81,7 @@ def test_pairs_means_groups_and_marks(write):
         CLEAN.rstrip(),
         *(CLEAN.replace(",", separator) for separator in ["\t", "|", " ", "   ", ", ", "\xa0"]),
         *(CLEAN.replace("\n", end) for end in ["\r\n", "\r", "\r\r\n", "\n\n", ",\n", "\n,,,\n"]),
-        *(CLEAN.encode(encoding) for encoding in ["utf-8-sig", "utf-16", "cp1252"]),
+        *(CLEAN.encode(encoding) for encoding in ["utf-8-sig", "utf-16"]),
         CLEAN.replace(",", ";").replace(".", ","),
         "\n".join(",".join(f'"{cell}"' for cell in row) for row in ROWS),
         "\n".join(",".join(row[::-1]) for row in ROWS),
@@ -92,6 +93,49 @@ def test_pairs_means_groups_and_marks(write):
 )
 def test_ways_to_save_a_file(write, content):
     assert_clean(load_ratings(write(content), per_rater=True))
+
+
+def test_a_legacy_encoding_is_never_guessed_in_silence(write):
+    path = write(CLEAN.encode("cp1252"))
+    with pytest.warns(UserWarning, match="Windows-1252, which gives 'café'"):
+        assert_clean(load_ratings(path, per_rater=True))
+    with warnings.catch_warnings(action="error"):
+        assert_clean(load_ratings(path, per_rater=True, encoding="cp1252"))
+    for word, encoding in [("собака", "cp1251"), ("朋友", "gbk"), ("σκύλος", "cp1253")]:
+        with pytest.raises(FormatError, match="name its encoding"):
+            load_ratings(write(CLEAN.replace("café", word).encode(encoding)))
+
+
+def test_curly_apostrophes_are_straight(write):
+    rated = load_ratings(write("w1,w2,sim\no’clock,dog’s,1\no'clock,dog‘s,3"))
+    assert (texts(rated), rated.target.tolist()) == ([["o'clock", "dog's"]], [2])
+
+
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        (["rater_1", "rater_2"], {}),
+        (["Judge A", "Judge B"], {}),
+        (["1", "2"], {}),
+        (["left", "right"], {"columns": {"rating": ["left", "right"]}}),
+    ],
+)
+def test_a_column_for_each_rater(write, names, options):
+    path = write(f"id,word1,word2,{','.join(names)}\n1,a,b,6,5\n2,c,d,,2\n3,e,f,1,NA\n")
+    assert load_ratings(path, **options).target.tolist() == [5.5, 2, 1]
+    for source in (path, pd.read_csv(path)):
+        rated = load_ratings(source, per_rater=True, **options)
+        assert rated.target.tolist() == [6, 5, 2, 1]
+        assert rated.groups.tolist() == [0, 0, 1, 2]
+        assert rated.raters.tolist() == [names[i] for i in (0, 1, 1, 0)]
+
+
+def test_raters_beside_their_mean(write):
+    path = write("Word 1,Word 2,Human (mean),1,2\na,b,5.4,6,5\n")
+    assert load_ratings(path).target.tolist() == [5.4]
+    assert load_ratings(path, per_rater=True).target.tolist() == [6, 5]
+    with pytest.raises(FormatError, match="one column '3'"):
+        load_ratings(path, columns={"rating": [1, 3]})
 
 
 @pytest.mark.parametrize("library", [pd, pl])
@@ -215,6 +259,9 @@ def test_several_sets_in_one_file(write):
         ("word1,word2,pos,score\na,b,Q,1", 2, "part of speech 'Q'"),
         ("word1,word2,hilo,score\na,b,mid,1", 2, "mark 'mid'"),
         ("adjective1,verb1,verb2,score\na,b,c,1", 2, "also needs 'noun'"),
+        ("word1,word2,r1,r2\na,b,1,2\nc,d,,", 3, "no rater has rated"),
+        ("word1,word2,r1,r2\na,b,1,2\nc,d,3,x", 3, "'x' is not a finite"),
+        ('word1,word2,score,note\na,b,1,"two\nlines"\nc,d,x,', 4, "'x' is not a finite"),
         (CLEAN + "r3,a,b,", 5, "rating is missing"),
         *((f"{CLEAN}r3,a,b,{x}", 5, "finite number") for x in ["nan", "inf", "1e999", "1_0"]),
         (CLEAN + 'r3,a,b,"1,250"', 5, "ambiguous"),
