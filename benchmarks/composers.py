@@ -101,7 +101,8 @@ def _score(encoder: PhraseEncoder, composer, pairs: np.ndarray) -> np.ndarray:
 def composers(data: Data) -> Iterator[Row]:
     corpus = Corpus.load(data.corpus_path)
     space, senses = CountSpace(D, min_count=20), WardPearsonSenseInducer()
-    encoder = PhraseEncoder(corpus, space=space, senses=senses).fit()
+    settings = {"context": "sentence", "sense_vectors": "centroid", "temperature": 0}
+    encoder = PhraseEncoder(corpus, space=space, senses=senses, **settings).fit()
     pairs, formulas = make_phrases(corpus, max(SIZES)), loop_formulas(D)
     warm_up = encoder.transform(pairs[:1000])
     for name, make in COMPOSERS.items():
@@ -116,4 +117,18 @@ def composers(data: Data) -> Iterator[Row]:
             yield Row(f"{name}: encode, compose and compare {size:,} phrases", cost, *peer, note)
 
 
-BENCHMARKS = {"composers": composers}
+def mixed_senses(data: Data) -> Iterator[Row]:
+    """With `senses="auto"` each word of each phrase gets a vector of its own."""
+    corpus = Corpus.load(data.corpus_path)
+    encoder = PhraseEncoder(corpus, space=CountSpace(D, min_count=20), senses="auto").fit()
+    pairs = make_phrases(corpus, max(SIZES))
+    warm_up = encoder.transform(pairs[:1000])
+    for name in "additive", "multiplicative", "kintsch", "convolution":
+        composer = COMPOSERS[name]().fit(warm_up)
+        composer.transform(warm_up)
+        cost = best_of(1, partial(_score, encoder, composer, pairs))
+        job = f'{name} with senses="auto": encode, compose and compare {pairs.size:,} phrases'
+        yield Row(job, cost, note=f"{pairs.size / cost.seconds:,.0f} phrases a second")
+
+
+BENCHMARKS = {"composers": composers, "mixed-senses": mixed_senses}

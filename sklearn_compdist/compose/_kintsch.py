@@ -111,6 +111,10 @@ class KintschComposer(Composer):
         space, sums = block.lexicon.space, u + v
         # One more than needed, in case the argument is among them.
         neighbors = neighbors_of_words(space, block.rows[:, head], self.n_neighbors + 1)
-        rows, sizes = block.rows[:, dependent].astype(np.int64), (self.n_neighbors, self.n_added)
-        _add_nearest(sums, u, rows, neighbors, np.asarray(space.vectors_), *map(int, sizes))
+        # A pretrained space lists a vector again for each corpus word that takes it.
+        rows, copied = block.rows[:, dependent].astype(np.int64), space._copied_rows()
+        is_copy = rows >= len(space.vectors_) - len(copied)
+        rows[is_copy] = copied[rows[is_copy] - len(space.vectors_)]
+        sizes = int(self.n_neighbors), int(self.n_added)
+        _add_nearest(sums, u, rows, neighbors, np.asarray(space.vectors_), *sizes)
         return sums

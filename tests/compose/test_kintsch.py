@@ -30,6 +30,12 @@ def test_the_horse_ran(toy):
     assert_array_equal(KintschComposer(20, 20).fit_transform(phrases), [everything])
 
 
+def test_a_corpus_word_is_not_its_own_neighbour_under_another_name(corpus, toy):
+    encoder = PhraseEncoder(corpus, space=toy.space, pattern="subject verb")
+    composed = KintschComposer().fit_transform(encoder.fit_transform(["horse run"]))
+    assert_array_equal(composed, [[3, 29, 13, 23, 5]])
+
+
 def test_an_unknown_verb_has_no_neighbours(toy):
     assert_array_equal(KintschComposer().fit_transform(toy.transform(["horse fly"])), [HORSE])
 
