@@ -45,7 +45,12 @@ from sklearn_compdist.metrics import (
     v_measure_scorer,
 )
 from sklearn_compdist.phrases import EncodedPhrases, Phrase, PhraseEncoder
-from sklearn_compdist.senses import Sense, WardPearsonSenseInducer
+from sklearn_compdist.senses import (
+    ContextVectorizer,
+    Sense,
+    WardPearsonSenseInducer,
+    cluster_by_word,
+)
 from sklearn_compdist.space import CountSpace, PretrainedSpace, Space, as_space
 from sklearn_compdist.tensors import (
     KroneckerTensor,
@@ -63,6 +68,7 @@ __all__ = [
     "CombinedComposer",
     "Composer",
     "ConfusionSimilarity",
+    "ContextVectorizer",
     "CopyObjectComposer",
     "CopySubjectComposer",
     "Corpus",
@@ -100,6 +106,7 @@ __all__ = [
     "as_space",
     "cache_dir",
     "clear_cache",
+    "cluster_by_word",
     "coverage_scorer",
     "high_low_test",
     "human_agreement",

@@ -1,4 +1,4 @@
-"""Rated pairs of phrases and words, sense-tagged sentences, and a synthetic world with planted senses."""
+"""Rated pairs, sense-tagged sentences, and a synthetic world with planted senses."""
 
 from sklearn_compdist.datasets._fetch import fetch_ratings
 from sklearn_compdist.datasets._ratings import load_rating_sets, load_ratings
