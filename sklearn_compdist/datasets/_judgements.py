@@ -61,8 +61,8 @@ def _split_header(table: Table, columns: Columns) -> tuple[Row, list[Row], Table
 
 
 def _select(table: Table, is_kept: Sequence[bool]) -> Table:
-    lines, records = (list(compress(items, is_kept)) for items in (table.lines, table.records))
-    return table._replace(lines=lines, records=records)
+    lines, records = compress(table.lines, is_kept), compress(table.records, is_kept)
+    return table._replace(lines=list(lines), records=list(records))
 
 
 def read_judgements(

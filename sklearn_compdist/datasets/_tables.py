@@ -94,12 +94,13 @@ def read_file(
         return _read_workbook(path)
     lines = io.StringIO(_decode(path, encoding)).readlines()
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    top = (Row(number, _split(line[:2000])) for number, line in filled)
-    top, titles = tee(row for row in top if any(row.cells))
+    rows = (Row(number, _split(line[:2000])) for number, line in filled)
+    top, titles = tee(row for row in rows if any(row.cells))
     if next(copy(top), None) is None:
         return [Table([], [], path)]
     start = first_row(top).line
-    table = _table(takewhile(lambda row: row.line < start, titles), path)
+    above: Iterator[Row] = takewhile(lambda row: row.line < start, titles)
+    table = _table(above, path)
     _add_records(table, lines, start)
     return [table]
 

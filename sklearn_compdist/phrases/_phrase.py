@@ -49,8 +49,8 @@ class Grammar(_Arcs):
 
     @property
     def has_roles(self) -> bool:
-        """False for the words of a text that was read with neither a pattern nor a parser."""
-        return self.roles[0] != "token"
+        """False for a text with no pattern or parser whose roles were not sure."""
+        return "token" not in self.roles
 
     def dependents(self, head: int) -> list[int]:
         """The words that hang on `head`, from left to right."""
@@ -289,3 +289,19 @@ def without_roles(words: Sequence[str], root: int) -> Phrase:
         return phrase_of(tuple(words) or (NO_WORD,), _grammar_of(("word",)))
     heads = tuple(-1 if index == root else root for index in range(len(words)))
     return phrase_of(tuple(words), Grammar(("token",) * len(words), heads))
+
+
+def join_sentences(sentences: Sequence[Phrase]) -> Phrase:
+    """One phrase, in which the root of each later sentence hangs on that of the first."""
+    sentences = [sentence for sentence in sentences if sentence.words != (NO_WORD,)]
+    if len(sentences) < 2:
+        return sentences[0] if sentences else without_roles([], -1)
+    words, (roles, heads) = list(sentences[0].words), sentences[0].grammar
+    arcs, root = list(zip(roles, heads, strict=True)), sentences[0].grammar.root
+    for sentence in sentences[1:]:
+        arcs += [
+            ("sentence", root) if head < 0 else (role, len(words) + head)
+            for role, head in zip(*sentence.grammar, strict=True)
+        ]
+        words += sentence.words
+    return phrase_of(tuple(words), Grammar(*zip(*arcs, strict=True)))

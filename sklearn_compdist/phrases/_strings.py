@@ -7,6 +7,7 @@ from sklearn_compdist.phrases._phrase import (
     ROLE_TAGS,
     Grammar,
     Phrase,
+    join_sentences,
     layout_of,
     phrase_of,
     without_roles,
@@ -14,14 +15,26 @@ from sklearn_compdist.phrases._phrase import (
 from sklearn_compdist.phrases._shapes import guess_roles
 from sklearn_compdist.phrases._tokens import FORMS_OF_BE, Token, Tokenizer
 
+_SENTENCE_ENDS = frozenset(".!?。！？")
 _MIN_SHARE = 0.01  # of a function word's uses, for it to fill a role
 
 
 def read_free(text: str, tokenizer: Tokenizer) -> Phrase:
-    """One word, or a simple shape with its roles, or else the content words with none."""
+    """One word, or each sentence as a simple shape or else as content words with no roles."""
     if text.isalnum() or (len(text.split()) == 1 and _is_word(text.strip(), tokenizer)):
         return Phrase(word=text)
-    tokens = tokenizer(text)
+    sentences: list[list[Token]] = [[]]
+    for token in tokenizer(text):
+        if token.text in _SENTENCE_ENDS:
+            sentences.append([])
+        else:
+            sentences[-1].append(token)
+    # A sentence of function words alone counts only if the text has nothing else.
+    sentences = [s for s in sentences if any(token.is_content for token in s)] or sentences
+    return join_sentences([_read_sentence(tokens, tokenizer) for tokens in sentences])
+
+
+def _read_sentence(tokens: list[Token], tokenizer: Tokenizer) -> Phrase:
     if (phrase := _guess(tokens, tokenizer)) is not None:
         return phrase
     words = [token for token in tokens if not token.is_punctuation]
@@ -53,13 +66,13 @@ class PatternReader:
             and "".join(words).isalpha()
             and self.tokenizer.function_words.isdisjoint(text.lower().split())
         ):
-            return self._read_sentence(text)
+            return self._read_tokens(text)
         return self._phrase(words)
 
     def _phrase(self, words: list[str]) -> Phrase:
         return phrase_of(tuple([words[place] for place in self.order]), self.grammar)
 
-    def _read_sentence(self, text: str) -> Phrase:
+    def _read_tokens(self, text: str) -> Phrase:
         tokens = self.tokenizer(text, split_unknown=False)
         words = [token for token in tokens if not token.is_punctuation]
         if not text.strip():
@@ -81,6 +94,11 @@ class PatternReader:
             raise ValueError(
                 f"The phrase {text[:200]!r} has {len(content)} words with content, {content[:10]}, "
                 f"but the pattern {self.pattern!r} has {len(self.roles)} roles."
+                + (
+                    " A tag, as in 'all/NOUN', keeps a word."
+                    if len(content) < len(self.roles)
+                    else ""
+                )
             )
         tags = map(ROLE_TAGS.get, self.roles)
         return self._phrase(list(map(Token.word, choices[0], tags)))

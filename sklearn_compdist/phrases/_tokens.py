@@ -80,7 +80,7 @@ class Tokenizer:
         words = set(_ENGLISH)
         if self.corpus is not None and self.is_tagged:
             frequent = np.flatnonzero(~np.isin(self.corpus.word_tags[:2000], CONTENT_TAGS))
-            words.update(self.corpus.words[i].rpartition("/")[0] for i in frequent)
+            words.update(self.corpus.words[i].rpartition("/")[0] for i in frequent.tolist())
         return frozenset(words)
 
     def __call__(self, text: str, *, split_unknown: bool = True) -> list[Token]:
@@ -96,8 +96,10 @@ class Tokenizer:
 
     def _split(self, piece: str, split_unknown: bool) -> list[str]:
         """Take off punctuation and clitics, but leave "well-known" or "U.S." whole if known."""
-        if piece.isalnum() or fold(piece) in _ENGLISH or not (edges := _EDGES.fullmatch(piece)):
+        if piece.isalnum() or fold(piece) in _ENGLISH:
             return [piece]
+        if not (edges := _EDGES.fullmatch(piece)):
+            return list(piece)
         before, core, after = edges.groups()
         for end in (after.rstrip(",;:!?.)\"'”"), after[:1] if "." in core else ""):
             if end and self.space.find(core + end) >= 0:

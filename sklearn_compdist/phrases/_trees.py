@@ -11,8 +11,8 @@ from sklearn_compdist.corpus._spacy import load_pipeline
 from sklearn_compdist.phrases._phrase import (
     Grammar,
     Phrase,
+    join_sentences,
     phrase_of,
-    without_roles,
 )
 from sklearn_compdist.phrases._tokens import CONTENT_TAGS
 
@@ -91,40 +91,36 @@ def parse(texts: Sequence[str], parser: Any) -> list[list[Node]]:
 
 
 def tree_phrase(nodes: list[Node], spelling: Callable[[Node], str]) -> Phrase:
-    """The content words of a text as one tree. Later sentences hang on the root of the first."""
+    """The content words of a text, or if it has none its other words, as one tree."""
     kept = {place for place, node in enumerate(nodes) if node.tag in (*CONTENT_TAGS, "X")}
     kept = kept or {place for place, node in enumerate(nodes) if node.tag != "PUNCT"}
-    if not kept:
-        return without_roles([], -1)
-    arcs = _arcs(nodes, kept)
-    index = {place: index for index, place in enumerate(sorted(arcs))}
-    words = tuple(spelling(nodes[place]) for place in index)
-    heads = tuple(index.get(arcs[place][1], -1) for place in index)
-    return phrase_of(words, Grammar(tuple(arcs[place][0] for place in index), heads))
-
-
-def _arcs(nodes: list[Node], kept: set[int]) -> dict[int, tuple[str, int]]:
-    """The role and head of each word that is kept: its nearest kept ancestor."""
     children: dict[int, list[int]] = {}
     for place, node in enumerate(nodes):
         children.setdefault(node.head, []).append(place)
+    sentences = []
+    for top in children.get(-1, ()):
+        if arcs := _arcs(nodes, children, top, kept):
+            index = {place: index for index, place in enumerate(sorted(arcs))}
+            roles = tuple(arcs[place][0] for place in index)
+            heads = tuple(index.get(arcs[place][1], -1) for place in index)
+            words = tuple(spelling(nodes[place]) for place in index)
+            sentences.append(phrase_of(words, Grammar(roles, heads)))
+    return join_sentences(sentences)
+
+
+def _arcs(
+    nodes: list[Node], children: dict[int, list[int]], top: int, kept: set[int]
+) -> dict[int, tuple[str, int]]:
+    """For each kept word of one sentence, its role and its nearest kept ancestor."""
     arcs: dict[int, tuple[str, int]] = {}
-    first_root = -1
-    for top in children[-1]:
-        root, queue = -1, [(top, -1, 0)]
-        for place, head, depth in queue:
-            if place in kept:
-                role = _role(nodes, place, head)
-                if root < 0:
-                    root = place
-                    arcs[place] = (role, -1) if first_root < 0 else ("sentence", first_root)
-                    first_root = place if first_root < 0 else first_root
-                else:
-                    # Under a function word such as "is", the first word stands in as the root.
-                    arcs[place] = (role, root if head < 0 else head)
-                if depth < MAX_DEPTH:
-                    head, depth = place, depth + 1
-            queue += [(child, head, depth) for child in children.get(place, ())]
+    queue = [(top, -1, 0)]
+    for place, head, depth in queue:
+        if place in kept:
+            # Under a function word such as "is", the first word stands in as the root.
+            arcs[place] = _role(nodes, place, head), next(iter(arcs), -1) if head < 0 else head
+            if depth < MAX_DEPTH:
+                head, depth = place, depth + 1
+        queue += [(child, head, depth) for child in children.get(place, ())]
     return arcs
 
 

@@ -23,7 +23,8 @@ class KeyIndex:
                 self._add(key[:-2], _SHORT_TAGS[key[-2:]], row)
             elif fold(key) != key:
                 parts = _TAGGED.fullmatch(key)
-                self._add(*(parts.groups() if parts else (key, UNTAGGED)), row)
+                text, tag = parts.groups() if parts else (key, UNTAGGED)
+                self._add(text, tag, row)
 
     def _add(self, text: str, tag: str, row: int) -> None:
         if tag == UNTAGGED:

@@ -181,7 +181,7 @@ class PretrainedSpace(Space):
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("vectors", "words") and value is not vars(self).get(name, value):
-            vars(self).pop("_origin", None)
+            self._origin = None
             _ORIGINS.pop(self, None)
         super().__setattr__(name, value)
 
@@ -204,7 +204,7 @@ class PretrainedSpace(Space):
         """Share the vectors, their hash and what was fitted, where `clone` would copy them."""
         parameters = self.get_params(deep=False)
         twin = type(self)(**parameters | {"stop_words": clone(self.stop_words, safe=False)})
-        vars(twin).update({k: v for k, v in vars(self).items() if k not in parameters})
+        twin.__dict__.update({k: v for k, v in vars(self).items() if k not in parameters})
         if not isinstance(self.vectors, str | PathLike):
             with suppress(LookupError, TypeError, ValueError):  # `fit` reports them.
                 twin._origin = _ORIGINS[self] = self._current_origin()

@@ -46,6 +46,7 @@ def reading(space, text, **options):
         ("the old farm dog", "old:adjective2 farm:modifier2 dog:noun-1"),
         ("show/NOUN draw/VERB crowd/NOUN.", "show:subject1 draw:verb-1 crowd:object1"),
         ("Dogs", "dog:word-1"),
+        ("Dogs ran. It is! Cats ran", "dog:subject1 run:verb-1 cat:subject3 run:sentence1"),
         # No shape is sure.
         ("a cat chased by a dog", "cat:token1 chase:token-1 dog:token1"),
         ("Dogs chased cats in a field", "dog:token1 chase:token-1 cat:token1 field:token1"),
