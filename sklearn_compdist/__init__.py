@@ -32,6 +32,7 @@ from sklearn_compdist.metrics import (
     Estimate,
     HighLow,
     PearsonSimilarity,
+    SubstitutionSimilarity,
     coverage_scorer,
     high_low_test,
     human_agreement,
@@ -51,7 +52,7 @@ from sklearn_compdist.senses import (
     WardPearsonSenseInducer,
     cluster_by_word,
 )
-from sklearn_compdist.space import CountSpace, PretrainedSpace, Space, as_space
+from sklearn_compdist.space import CountSpace, JoinedSpace, PretrainedSpace, Space, as_space
 from sklearn_compdist.tensors import (
     KroneckerTensor,
     PerSenseTensor,
@@ -81,6 +82,7 @@ __all__ = [
     "FullAdditiveComposer",
     "GeneralMultiplicativeComposer",
     "HighLow",
+    "JoinedSpace",
     "KintschComposer",
     "KroneckerComposer",
     "KroneckerTensor",
@@ -98,6 +100,7 @@ __all__ = [
     "RelationalTensor",
     "Sense",
     "Space",
+    "SubstitutionSimilarity",
     "TensorBuilder",
     "TensorProductComposer",
     "VerbOnlyComposer",

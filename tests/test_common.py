@@ -15,8 +15,11 @@ from sklearn.utils import estimator_checks, get_tags
 import sklearn_compdist
 from sklearn_compdist import (
     Composer,
+    ContextVectorizer,
     PhraseEncoder,
+    PretrainedSpace,
     Space,
+    SubstitutionSimilarity,
     TensorBuilder,
     WardPearsonSenseInducer,
 )
@@ -38,6 +41,15 @@ class Case:
         self.estimator, self.y, self.narrow = cls(), None, None
         if cls is PhraseEncoder:
             self.estimator, self.fit_on = encoder, phrases
+        elif cls is ContextVectorizer:
+            self.estimator = cls(space=space)
+            subjects, objects = ("dog", "cat", "artist"), ("picture", "crowd", "money", "old")
+            self.fit_on = np.array([("draw", f"{s} draw {o}") for s in subjects for o in objects])
+        elif cls is SubstitutionSimilarity:
+            self.fit_on = encoder.fit_transform(phrases)
+        elif cls is PretrainedSpace:
+            self.estimator = cls(rng.random((4, 3)), ["dog", "cat", "draw", "old"])
+            self.fit_on = corpus
         elif issubclass(cls, Composer):
             self.fit_on = encoder.fit_transform(phrases)
             self.narrow = clone(encoder).set_params(space__n_basis=9).fit_transform(phrases)
@@ -45,6 +57,7 @@ class Case:
             self.fit_on = corpus
         else:
             self.fit_on = rng.random((12, 2, 4))
+            self.y = rng.random((12, 4)) if issubclass(cls, TensorBuilder) else None
         self.X = (
             np.array(["dog", "cat", "draw", "old"] * 3) if self.fit_on is corpus else self.fit_on
         )

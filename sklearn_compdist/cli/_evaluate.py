@@ -84,7 +84,7 @@ def _models(names: list[str] | None, preset: str) -> Sequence[str]:
     names = " ".join(names).replace(",", " ").lower().split()
     for name in names or [""]:
         check_option(name, "--models", dict.fromkeys(["all", *experiments.MODELS, *defaults]))
-    return experiments.MODELS if "all" in names else list(dict.fromkeys(names))
+    return list(dict.fromkeys([*experiments.MODELS, *defaults] if "all" in names else names))
 
 
 def run_and_print(

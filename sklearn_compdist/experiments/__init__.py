@@ -5,15 +5,23 @@ from sklearn_compdist.experiments._evaluate import evaluate
 from sklearn_compdist.experiments._evaluation import Evaluation
 from sklearn_compdist.experiments._export import to_csv, to_latex, to_text
 from sklearn_compdist.experiments._presets import MODELS, PRESETS, default_models, make_model
+from sklearn_compdist.experiments._semeval import (
+    SENSE_CLUSTERERS,
+    evaluate_senses,
+    make_sense_model,
+)
 
 __all__ = [
     "MODELS",
     "PAPER_MODELS",
     "PRESETS",
+    "SENSE_CLUSTERERS",
     "Evaluation",
     "default_models",
     "evaluate",
+    "evaluate_senses",
     "make_model",
+    "make_sense_model",
     "to_csv",
     "to_latex",
     "to_text",

@@ -62,6 +62,7 @@ def evaluate(
     pipelines = {
         (model, senses): make_model(corpus, model, senses=senses, preset=preset, n_jobs=n_jobs)
         for model, senses in product(models, (False, True))
+        if not (model == "best" and senses)  # It is one configuration.
     }
     pairs = RatedPairs(rated)
     encodings: dict[str, EncodedPhrases] = {}

@@ -7,12 +7,12 @@ from sklearn.pipeline import Pipeline
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.experiments._composers import COMPOSERS, PAPER_MODELS
-from sklearn_compdist.metrics import CosineSimilarity
+from sklearn_compdist.metrics import CosineSimilarity, SubstitutionSimilarity
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.senses import WardPearsonSenseInducer
-from sklearn_compdist.space import CountSpace
+from sklearn_compdist.space import CountSpace, JoinedSpace
 
-PRESETS = ("default", "paper")
+PRESETS = ("default", "paper", "best")
 
 MODELS = tuple(COMPOSERS)
 
@@ -26,7 +26,7 @@ def default_models(preset: str) -> tuple[str, ...]:
     >>> default_models("paper")[:2]
     ('verb-only', 'additive')
     """
-    return PAPER_MODELS
+    return ("best",) if preset == "best" else PAPER_MODELS
 
 
 def _paper_settings(senses: bool) -> dict[str, Any]:
@@ -57,11 +57,13 @@ def make_model(
     ----------
     corpus : Corpus
     model : str
-        One of `MODELS`.
+        One of `MODELS`, or "best": `SubstitutionSimilarity()` on `JoinedSpace()`, whatever the
+        preset. It composes within its last step, so its "compose" step is "passthrough".
     senses : bool, default=False
         Whether words are disambiguated.
-    preset : {"default", "paper"}, default="default"
-        The library's defaults, or the settings of Kartsaklis & Sadrzadeh (2013).
+    preset : {"default", "paper", "best"}, default="default"
+        The library's defaults, the settings of Kartsaklis & Sadrzadeh (2013), or the defaults
+        with `JoinedSpace()`.
     n_jobs : int, default=None
 
     Returns
@@ -76,15 +78,16 @@ def make_model(
     CopyObjectComposer()
     """
     check_option(preset, "preset", PRESETS)
-    check_option(model, "model", MODELS)
-    if preset == "paper":
+    check_option(model, "model", (*MODELS, "best"))
+    settings: dict[str, Any] = {"senses": "auto" if senses else None}
+    if "best" in (preset, model):
+        settings["space"] = JoinedSpace()
+    elif preset == "paper":
         settings = _paper_settings(senses)
-    else:
-        settings = {"senses": "auto" if senses else None}
     return Pipeline(
         [
             ("words", PhraseEncoder(corpus, handle_unknown="mean", n_jobs=n_jobs, **settings)),
-            ("compose", COMPOSERS[model]()),
-            ("similarity", CosineSimilarity()),
+            ("compose", "passthrough" if model == "best" else COMPOSERS[model]()),
+            ("similarity", SubstitutionSimilarity() if model == "best" else CosineSimilarity()),
         ]
     )

@@ -1,7 +1,7 @@
 """The papers' tables as cells of plain text, which each format then escapes for itself."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,7 +47,21 @@ def make_tables(evaluation: Evaluation) -> list[Table]:
     if not evaluation.records:
         return [Table(f"{name}: no model applies", [], [], [], [], gap_notes(evaluation))]
     has_marks = evaluation.high is not None
-    return [_scores(name, evaluation), *([_high_low(name, evaluation)] if has_marks else [])]
+    tables = [_scores(name, evaluation), *([_high_low(name, evaluation)] if has_marks else [])]
+    has_senses = any(record["senses"] for record in evaluation)
+    return tables if has_senses else list(map(_left_half, tables))
+
+
+def _left_half(table: Table) -> Table:
+    """The table without its columns for senses."""
+    width = sum(span for _, span in table.groups[:2])
+    return replace(
+        table,
+        groups=[("", span) for _, span in table.groups[:2]],
+        headers=table.headers[:width],
+        rows=[row[:width] for row in table.rows],
+        human_rows=[row[:width] for row in table.human_rows],
+    )
 
 
 def gap_notes(evaluation: Evaluation) -> list[str]:

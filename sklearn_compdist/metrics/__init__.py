@@ -12,6 +12,7 @@ from sklearn_compdist.metrics._significance import (
     spearman_interval,
 )
 from sklearn_compdist.metrics._similarity import CosineSimilarity, PearsonSimilarity
+from sklearn_compdist.metrics._substitution import SubstitutionSimilarity
 
 __all__ = [
     "ConfusionSimilarity",
@@ -19,6 +20,7 @@ __all__ = [
     "Estimate",
     "HighLow",
     "PearsonSimilarity",
+    "SubstitutionSimilarity",
     "coverage_scorer",
     "high_low_test",
     "human_agreement",

@@ -1,0 +1,152 @@
+"""A similarity that asks whether each phrase's head could stand in the other phrase."""
+
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import Tags, check_scalar, gen_batches
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_compdist._validation import DefaultPartsMixin
+from sklearn_compdist.compose import AdditiveComposer, Composer
+from sklearn_compdist.metrics._fit import ROLES, RoleFit
+from sklearn_compdist.metrics._similarity import CosineSimilarity, Similarity
+from sklearn_compdist.phrases import EncodedPhrases
+from sklearn_compdist.space._base import unit_rows
+
+
+class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
+    """The cosine of two composed phrases, plus how well their heads replace each other.
+
+    "The table shows the result" is like "the table expresses the result" and unlike "the table
+    pictures the result", though *show* is near both verbs: only one of them takes such
+    arguments. This step follows `PhraseEncoder` directly, and needs a parsed corpus::
+
+        similarity(p, q) = cos(p, q) + weight · min(swap(p, q), swap(q, p))
+
+    swap(p, q) is the mean, over the roles that both heads have filled, of the fit of q's filler
+    x to p's head h, times the cosine of the two fillers (or 0 if that is negative). The fit is
+    a smoothed pointwise mutual information. With the kernel k(a, x) = exp(s · min(cos(a, x),
+    0.7)), the n fillers a of that role of h in the corpus, and the mean m of k(b, x) over the
+    words b of the role's part of speech, it is log((Σ k(a, x) / m + 5) / (n + 5)) / s.
+
+    Phrases with no role in common get their cosine. The result is a score for ranking pairs,
+    and may exceed 1.
+
+    Parameters
+    ----------
+    composer : Composer, default=None
+        Composes the phrases for the cosine. None means `AdditiveComposer(normalize=True)`.
+    weight : float, default=4.0
+        The weight of the substitution test.
+    sharpness : float, default=7.0
+        s in the kernel, up to 100. The higher, the more only near fillers count.
+
+    Attributes
+    ----------
+    composer_ : Composer
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_compdist import PhraseEncoder, SubstitutionSimilarity
+    >>> from sklearn_compdist.datasets import make_corpus
+    >>> encoder = PhraseEncoder(make_corpus().corpus, pattern="verb object")
+    >>> X = [["draw crowd", "attract crowd"], ["draw crowd", "sketch crowd"]]
+    >>> near, far = make_pipeline(encoder, SubstitutionSimilarity()).fit(X).predict(X)
+    >>> bool(near > far)
+    True
+    """
+
+    _default_parts: ClassVar = {"composer": lambda: AdditiveComposer(normalize=True)}
+
+    def __init__(
+        self, composer: Composer | None = None, *, weight: float = 4.0, sharpness: float = 7.0
+    ) -> None:
+        self.composer = composer
+        self.weight = weight
+        self.sharpness = sharpness
+
+    def fit(self, X: EncodedPhrases, y: Any = None) -> Self:
+        """Fit the composer; nothing is learnt from the pairs.
+
+        Parameters
+        ----------
+        X : EncodedPhrases of pairs
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        if not 0 <= check_scalar(self.weight, "weight", Real) < np.inf:
+            raise ValueError(f"weight must be 0 or more, got {self.weight}.")
+        if not 0 < check_scalar(self.sharpness, "sharpness", Real) <= 100:
+            raise ValueError(f"sharpness must be above 0 and at most 100, got {self.sharpness}.")
+        if not isinstance(self._part("composer"), Composer):
+            raise TypeError(f"composer must be a composer, got {self.composer!r}.")
+        self._role_fit(X)
+        self.composer_ = clone(self._part("composer")).fit(X)
+        return self
+
+    def predict(self, X: EncodedPhrases) -> np.ndarray:
+        """Compare the two phrases of each pair.
+
+        Parameters
+        ----------
+        X : EncodedPhrases of pairs
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+        """
+        check_is_fitted(self)
+        swaps = _swaps(X, self._role_fit(X))
+        return CosineSimilarity().predict(self.composer_.transform(X)) + self.weight * swaps
+
+    def _compare(self, pairs: Any) -> np.ndarray:
+        return self.predict(pairs)
+
+    def _role_fit(self, X: Any) -> RoleFit:
+        if not isinstance(X, EncodedPhrases) or X.lexicon is None:
+            raise TypeError(
+                "SubstitutionSimilarity must follow PhraseEncoder directly, but got a "
+                f"{type(X).__name__}. Pass the composer as its `composer` parameter."
+            )
+        if X.index.ndim != 2:
+            raise ValueError("A similarity needs an X with two phrases in each row.")
+        return RoleFit(X.lexicon, float(self.sharpness))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = True
+        return tags
+
+
+def _heads_and_fillers(phrases: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]:
+    """For each item, the row of its head and of the nearest filler of each of `ROLES`, or -1."""
+    heads, fillers = np.empty(phrases.n_ids, np.intp), np.full((phrases.n_ids, len(ROLES)), -1)
+    for group in phrases.groups:
+        roles, root = group.grammar.roles, group.grammar.root
+        heads[group.ids] = group.rows[:, root]
+        for word in sorted(group.grammar.dependents(root), key=lambda word: -abs(word - root)):
+            if roles[word] in ROLES:
+                fillers[group.ids, ROLES.index(roles[word])] = group.rows[:, word]
+    return heads[phrases.index], fillers[phrases.index]
+
+
+def _swaps(pairs: EncodedPhrases, role_fit: RoleFit) -> np.ndarray:
+    """The worse of each pair's two substitutions."""
+    heads, fillers = _heads_and_fillers(pairs)
+    is_shared = (fillers >= 0).all(axis=1) & (heads >= 0).all(axis=1, keepdims=True)
+    totals = np.zeros(heads.shape)
+    for column in np.flatnonzero(is_shared.any(axis=0)):
+        rows = np.flatnonzero(is_shared[:, column])
+        words = fillers[rows, :, column]
+        fits = role_fit(ROLES[column], heads[rows].ravel(), words[:, ::-1].ravel()).reshape(-1, 2)
+        for batch in gen_batches(len(rows), 1024):
+            vectors = unit_rows(role_fit.lexicon.space.vectors_[words[batch]].astype(np.float64))
+            overlap = np.maximum(np.einsum("ni,ni->n", vectors[:, 0], vectors[:, 1]), 0)
+            totals[rows[batch]] += overlap[:, None] * fits[batch]
+    return totals.min(axis=1) / np.maximum(is_shared.sum(axis=1), 1)
