@@ -12,9 +12,9 @@ from weakref import WeakSet
 
 import numpy as np
 
-MAX_MAPPED_BYTES = 4 << 30
+MAX_MAPPED_BYTES = 3 << 30
 _STATISTICS = Path("/proc/self/statm")
-_SECONDS_PER_LOOK = 0.02
+_SECONDS_PER_LOOK = 0.01
 
 _limited: "WeakSet[mmap.mmap]" = WeakSet()
 _lock = Lock()

@@ -17,7 +17,6 @@ from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.space._passage import Passage
 from sklearn_compdist.space._tally import Contexts, add, row_block, tally
-from sklearn_compdist.space._windows import WindowBasis
 
 SHARD_TOKENS = 1 << 22
 _SHARDS_PER_WAVE = 8
@@ -85,16 +84,6 @@ def count_groups(corpus: Corpus, basis: Basis, groups: Iterable[np.ndarray]) -> 
         if len(parts) > _SHARDS_PER_WAVE:
             parts = [add(parts)]
     return add(parts)
-
-
-class Counter:
-    """Counts some words around groups of tokens, for callers that have no CountSpace."""
-
-    def __init__(self, corpus: Corpus, words: np.ndarray, kind: str, window: int) -> None:
-        self.corpus, self.basis = corpus, WindowBasis.of(words, kind, window)
-
-    def count(self, groups: Iterable[np.ndarray]) -> sparse.csr_array:
-        return count_groups(self.corpus, self.basis, groups)
 
 
 class _Total:

@@ -3,6 +3,7 @@ from collections import Counter
 from itertools import pairwise
 from types import SimpleNamespace
 
+import joblib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -152,6 +153,21 @@ def test_interrupted_counting_resumes(small, monkeypatch, cold_cache):
     CountSpace(30, weighting="ppmi").fit(small)
     shards = _counting._shards(small)
     assert counted == shards[:12] + shards[11:]
+
+
+def test_a_kill_finds_the_running_total_saved(small, monkeypatch, cold_cache):
+    monkeypatch.setattr(_counting, "SHARD_TOKENS", 150)
+    monkeypatch.setattr(_counting, "_SECONDS_PER_CHECKPOINT", -1)
+    count_shard, saved = _counting._count_shard, []
+
+    def look_at_the_disk(*arguments):
+        saved.append([joblib.load(path)[0]["n_shards"][0] for path in cold_cache.glob("*.pkl")])
+        return count_shard(*arguments)
+
+    monkeypatch.setattr(_counting, "_count_shard", look_at_the_disk)
+    space = CountSpace(30, weighting="count").fit(small)
+    assert (saved[7], saved[8], saved[16]) == ([], [8], [16])
+    assert_array_equal(space.vectors_, slow_counts(small, space, 5))
 
 
 def test_counts_past_float32_are_exact():
