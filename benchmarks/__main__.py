@@ -21,7 +21,7 @@ BENCHMARKS = {
     .get("BENCHMARKS", {})
     .items()
 }
-ONLY_WHEN_NAMED = ("ten-times", "inducer-large")
+ONLY_WHEN_NAMED = ("ten-times", "inducer-large", "inducer-large-recipe")
 HEADERS = ("job", "seconds", "peak GB", "peer", "its seconds", "its GB", "speed-up", "note")
 
 
@@ -48,7 +48,7 @@ def main() -> None:
         nargs="+",
         choices=BENCHMARKS,
         default=[name for name in BENCHMARKS if name not in ONLY_WHEN_NAMED],
-        help=f"default: all but {' and '.join(ONLY_WHEN_NAMED)}",
+        help=f"default: all but {', '.join(ONLY_WHEN_NAMED)}",
     )
     arguments = parser.parse_args()
     failed = []
