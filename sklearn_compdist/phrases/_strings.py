@@ -13,22 +13,16 @@ from sklearn_compdist.phrases._phrase import (
     without_roles,
 )
 from sklearn_compdist.phrases._shapes import guess_roles
-from sklearn_compdist.phrases._tokens import FORMS_OF_BE, Token, Tokenizer
+from sklearn_compdist.phrases._tokens import FORMS_OF_BE, Token, Tokenizer, split_sentences
 
-_SENTENCE_ENDS = frozenset(".!?。！？")
 _MIN_SHARE = 0.01  # of a function word's uses, for it to fill a role
 
 
 def read_free(text: str, tokenizer: Tokenizer) -> Phrase:
     """One word, or each sentence as a simple shape or else as content words with no roles."""
-    if text.isalnum() or (len(text.split()) == 1 and _is_word(text.strip(), tokenizer)):
+    if len(text.split()) == 1 and _is_word(text.strip(), tokenizer):
         return Phrase(word=text)
-    sentences: list[list[Token]] = [[]]
-    for token in tokenizer(text):
-        if token.text in _SENTENCE_ENDS:
-            sentences.append([])
-        else:
-            sentences[-1].append(token)
+    sentences = list(map(tokenizer, split_sentences(text)))
     # A sentence of function words alone counts only if the text has nothing else.
     sentences = [s for s in sentences if any(token.is_content for token in s)] or sentences
     return join_sentences([_read_sentence(tokens, tokenizer) for tokens in sentences])
@@ -44,6 +38,8 @@ def _read_sentence(tokens: list[Token], tokenizer: Tokenizer) -> Phrase:
 
 
 def _is_word(text: str, tokenizer: Tokenizer) -> bool:
+    if text.isascii() and text.isalnum():
+        return True
     return not text.endswith((".", "!", "?")) and tokenizer.space.find(text) >= 0
 
 

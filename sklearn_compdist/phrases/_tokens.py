@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus._tokeniser import as_data, tokenise
 from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.space import Space
 from sklearn_compdist.space._readings import TAGS, form_counts
@@ -28,9 +29,7 @@ _ENGLISH = {
     }.items()
     for word in words.split()
 }
-_EDGES = re.compile(r"(\W*?)([^\W_](?:.*[^\W_])?[\u0300-\u036f]*)(.*)")
 _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)", re.I)
-_PIECE = re.compile(r"\w+|[^\w\s]")
 
 
 class Token(NamedTuple):
@@ -96,18 +95,22 @@ class Tokenizer:
 
     def _split(self, piece: str, split_unknown: bool) -> list[str]:
         """Take off punctuation and clitics, but leave "well-known" or "U.S." whole if known."""
-        if piece.isalnum() or fold(piece) in _ENGLISH:
+        if (piece.isascii() and piece.isalnum()) or fold(piece) in _ENGLISH:
             return [piece]
-        if not (edges := _EDGES.fullmatch(piece)):
-            return list(piece)
-        before, core, after = edges.groups()
+        parts = _cut_text(piece, by_sentence=False)
+        words = [place for place, part in enumerate(parts) if any(map(str.isalnum, part))]
+        if not words:
+            return parts
+        inner = parts[words[0] : words[-1] + 1]
+        before, core, after = parts[: words[0]], "".join(inner), "".join(parts[words[-1] + 1 :])
         for end in (after.rstrip(",;:!?.)\"'”"), after[:1] if "." in core else ""):
             if end and self.space.find(core + end) >= 0:
                 return [*before, core + end, *after[len(end) :]]
         if self.is_english and (clitic := _CLITIC.fullmatch(core)):
             return [*before, *clitic.groups(), *after]
-        is_whole = not split_unknown or self.space.find(core) >= 0 or _own_tag(core)
-        return [*before, *([core] if is_whole else _PIECE.findall(core)), *after]
+        if not split_unknown or self.space.find(core) >= 0 or _own_tag(core):
+            return [*before, core, *after]
+        return [*before, *(word for part in inner for word in re.split("([-'])", part)), *after]
 
     def _describe(self, text: str) -> Token:
         if not any(map(str.isalnum, text)):
@@ -127,6 +130,23 @@ class Tokenizer:
             if tag not in words and self.space.find(word) >= 0:
                 words[tag] = word
         return Token(text, {tag: n / by_tag.total() for tag, n in by_tag.items()}, words)
+
+
+def split_sentences(text: str) -> list[str]:
+    """Cut a text into sentences as a plain-text corpus is cut."""
+    return _cut_text(text, by_sentence=True)
+
+
+def _cut_text(text: str, *, by_sentence: bool) -> list[str]:
+    data = as_data(text)
+    starts, stops, lengths, fault = tokenise(data, "wrapped", False)
+    if fault >= 0:
+        raise ValueError(f"The text {text[:40]!r} holds a null, broken Unicode or an endless word.")
+    if by_sentence:
+        ends = np.cumsum(lengths)
+        starts, stops = starts[ends - lengths], stops[ends - 1]
+    spans = zip(starts.tolist(), stops.tolist(), strict=True)
+    return [str(data.data[start:stop], "utf-8") for start, stop in spans]
 
 
 def _own_tag(text: str) -> str | None:

@@ -55,7 +55,7 @@ class PretrainedSpace(Space):
     ----------
     vectors : path-like, KeyedVectors or array-like of shape (n_words, d)
         A file is word2vec text or binary, GloVe, fastText ``.vec``, or DISSECT's ``.dm`` or
-        ``.sm``, and may end in ``.gz``, ``.bz2`` or ``.xz``.
+        ``.sm``, and may be compressed with gzip, bzip2 or xz.
     words : list of str, default=None
         The word of each row of an array.
     format : {"auto", "text", "binary", "sparse"}, default="auto"

@@ -16,6 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from sklearn.utils import gen_batches
 
+from sklearn_compdist.corpus._sources import Source
 from sklearn_compdist.exceptions import FormatError
 from sklearn_compdist.space._vector_binary import read_binary
 from sklearn_compdist.space._vector_text import (
@@ -33,8 +34,8 @@ _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open
 _HEAD_BYTES = 2**16
 
 
-def _open(path: Path, mode: str = "rb") -> BinaryIO:
-    return _OPENERS.get(path.suffix.lower(), open)(path, mode)
+def _open(path: Path) -> BinaryIO:
+    return Source.inspect(path, "utf-8").opener(path, "rb")
 
 
 def _uncompressed_name(path: Path) -> Path:
@@ -147,7 +148,7 @@ def write_word2vec(path: Path, words: Sequence[str], vectors: np.ndarray, binary
         raise FileNotFoundError(f"Cannot write {path}: there is no folder {path.parent}.")
     with TemporaryDirectory(prefix=".compdist-", dir=path.parent) as folder:
         draft = Path(folder, path.name)
-        with _open(draft, "wb") as file:
+        with _OPENERS.get(path.suffix.lower(), open)(draft, "wb") as file:
             file.write(b"%d %d\n" % vectors.shape)
             for batch in gen_batches(len(words), max(1, 2**22 // vectors.shape[1])):
                 format_rows = _binary_rows if binary else _text_rows

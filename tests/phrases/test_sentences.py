@@ -93,6 +93,12 @@ def test_with_no_corpus():
     assert reading(space, "cats have", pattern="object verb") == "have:verb-1 cats:object0"
 
 
+def test_text_is_cut_as_a_plain_corpus_is():
+    space = PretrainedSpace(np.eye(5), ["猫", "狗", "Dr", "dog", "किताबें"]).fit()
+    assert reading(space, "猫狗。") == "猫:token1 狗:token-1"
+    assert reading(space, "Dr. Dog's किताबें.") == "Dr:token2 dog:token2 किताबें:token-1"
+
+
 def test_english_order_is_not_forced_on_another_language(tmp_path):
     tagged = [("den", "DET"), ("hund", "NOUN"), ("jagt", "VERB"), ("was", "NOUN")]
     lines = (f"{i}\t{w}\t{w}\t{tag}\t_\t_\t_\t_\t_\t_\n" for i, (w, tag) in enumerate(tagged, 1))
@@ -114,7 +120,7 @@ def test_unknown_words_and_empty_texts(space):
 
 
 pieces = st.sampled_from(
-    [*"the dog was chased by to old cats n't _ . ’ / 7 é show/VERB".split(), " "]
+    ["the", "dog", "was", "chased", "by", "to", "old", "cats", "n't", "show/VERB", *"_.’/7é "]
 )
 
 

@@ -70,9 +70,9 @@ def test_ways_to_save_a_file(write, content):
 def test_compression(write, content, suffix, module):
     packed = module.compress(content)
     assert_clean(write(packed, f"vectors.{suffix}"))
-    for damaged in (packed[:-20], content):
-        with pytest.raises(FormatError, match="cut short or damaged"):
-            read(write(damaged, f"vectors.{suffix}"))
+    assert_clean(write(packed, "misnamed.txt"))
+    with pytest.raises(FormatError, match="damaged"):
+        read(write(packed[:-20], f"vectors.{suffix}"))
 
 
 @pytest.mark.parametrize("word", [". . .", "route 66", "\xa0", "\x85", "a\rb", "a\0", " ", "1 a"])
