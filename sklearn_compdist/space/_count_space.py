@@ -48,8 +48,9 @@ class CountSpace(Space):
         - "lmi", local mutual information, is n times that;
         - "llr" is Dunning's log-likelihood ratio G², or 0 where r ≤ 1;
         - "count" is n, and "log" is log(1 + n).
-    smoothing : float, default=1.0
-        The power to which context counts are raised in p(c). 0.75 is usual with PPMI.
+    smoothing : float, default=None
+        The power to which context counts are raised in p(c). None is 0.75 for "ppmi", and 1,
+        which is no smoothing, for the other weightings.
     shift : float, default=1.0
         See `weighting`.
     reducer : transformer, default=None
@@ -89,7 +90,7 @@ class CountSpace(Space):
         min_count: int = 5,
         stop_words: str | Collection[str] | None = None,
         weighting: str = "ppmi",
-        smoothing: float = 1.0,
+        smoothing: float | None = None,
         shift: float = 1.0,
         reducer: BaseEstimator | None = None,
         reducer_words: int | None = 20_000,
@@ -175,7 +176,7 @@ class CountSpace(Space):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         if self.reducer_words is not None:
             check_scalar(self.reducer_words, "reducer_words", Integral, min_val=1)
-        for name in ("smoothing", "shift"):
+        for name in ("shift",) if self.smoothing is None else ("shift", "smoothing"):
             value = check_scalar(getattr(self, name), name, Real)
             if not 0 < value < np.inf:
                 raise ValueError(f"{name} must be a positive number, got {value}.")

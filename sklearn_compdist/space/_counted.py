@@ -81,7 +81,8 @@ class CountedVectors:
 
     def _weigh(self, counts: sparse.csr_array, totals: np.ndarray) -> sparse.csr_array:
         settings = self.settings
-        return weigh(counts, totals, settings.weighting, settings.smoothing, settings.shift)
+        smoothing = settings.smoothing or (0.75 if settings.weighting == "ppmi" else 1.0)
+        return weigh(counts, totals, settings.weighting, smoothing, settings.shift)
 
     def _each(self, function: Callable[[int], Any], blocks: list) -> list:
         numbers, n_jobs = range(len(blocks)), self.settings.n_jobs
