@@ -55,9 +55,11 @@ def _split_header(table: Table, columns: Columns) -> tuple[Row, list[Row], Table
         names = _word_pair_names(first)
     if names:
         return Row(first.line, names), [], body
-    # Files that were joined end to end repeat their header.
-    is_rating = list(map(body.records[0].__ne__, body.records))
-    return first, list(islice(table.rows(), start)), _select(body, is_rating)
+    del body.lines[0]
+    header = body.records.pop(0)
+    if header in body.records:  # Files that were joined end to end repeat it.
+        body = _select(body, [cells != header for cells in body.records])
+    return first, list(islice(table.rows(), start)), body
 
 
 def _select(table: Table, is_kept: Sequence[bool]) -> Table:
