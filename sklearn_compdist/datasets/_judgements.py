@@ -56,9 +56,9 @@ def _split_header(table: Table, columns: Columns) -> tuple[Row, list[Row], Table
     if names:
         return Row(first.line, names), [], body
     del body.lines[0]
-    header = body.records.pop(0)
-    if header in body.records:  # Files that were joined end to end repeat it.
-        body = _select(body, [cells != header for cells in body.records])
+    labels = body.records.pop(0)
+    if labels in body.records:  # Files that were joined end to end repeat it.
+        body = _select(body, [cells != labels for cells in body.records])
     return first, list(islice(table.rows(), start)), body
 
 
