@@ -37,7 +37,7 @@ _CAUSES = rows.CAUSES | {
 
 def read_conllu(paths: Paths, encoding: str, n_jobs: int | None) -> Reading:
     """Plan the reading of CoNLL-U files."""
-    return Reading(file_tasks(paths, "conllu", encoding, lambda _: _ConlluReader()), n_jobs)
+    return Reading(file_tasks(paths, "conllu", encoding, lambda *_: _ConlluReader()), n_jobs)
 
 
 @dataclass(frozen=True)

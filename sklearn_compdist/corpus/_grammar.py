@@ -50,7 +50,8 @@ _KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.sp
 
 def relation_kinds(names: Sequence[str]) -> np.ndarray:
     """Return the kind of each label. An unlisted subtype has the kind of its main label."""
-    kinds = [_KINDS.get(name, _KINDS.get(name.partition(":")[0], OTHER)) for name in names]
+    labels = map(str.strip, names)
+    kinds = [_KINDS.get(label, _KINDS.get(label.partition(":")[0], OTHER)) for label in labels]
     return np.array(kinds, np.uint8)
 
 

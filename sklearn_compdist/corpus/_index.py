@@ -15,7 +15,7 @@ from numba import njit, uint64
 
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus._parallel import run_in_order
-from sklearn_compdist.corpus._writer import Writer, read_array
+from sklearn_compdist.corpus._writer import DTYPES, Writer, array_file, read_array
 
 BLOCK_TOKENS = 2**22
 
@@ -56,23 +56,32 @@ def _sort_block(
     """Return the positions by word, the words that occur, and where the run of each stops."""
     tokens = read_array(folder, "tokens", start, n_tokens)
     order, stops = np.empty(len(tokens), np.uint32), np.zeros(n_words, np.uint32)
-    _counting_sort(tokens, read_array(folder, "type_words"), order, stops)
-    words = np.flatnonzero(np.diff(stops, prepend=0))
+    type_words = np.memmap(array_file(folder, "type_words"), DTYPES["type_words"], "r")
+    words = np.empty(min(len(tokens), n_words), np.int64)
+    words = words[: _counting_sort(tokens, np.asarray(type_words), order, stops, words)]
     return order, words, stops[words].astype(np.int64)
 
 
 @njit(nogil=True, cache=True)
 def _counting_sort(
-    tokens: np.ndarray, type_words: np.ndarray, order: np.ndarray, cursors: np.ndarray
-) -> None:
-    """Sort the positions by word. Each token is overwritten with its word."""
+    tokens: np.ndarray,
+    type_words: np.ndarray,
+    order: np.ndarray,
+    cursors: np.ndarray,
+    words: np.ndarray,
+) -> int:
+    """Sort the positions by word, overwriting `tokens`; return how many `words` occur."""
     for position in range(len(tokens)):
         tokens[position] = type_words[uint64(tokens[position])]
         cursors[uint64(tokens[position])] += 1
-    total = 0
+    total = n_found = 0
     for word in range(len(cursors)):
-        cursors[word], total = total, total + cursors[word]
+        if cursors[word]:
+            cursors[word], total = total, total + cursors[word]
+            words[n_found] = word
+            n_found += 1
     for position in range(len(tokens)):
         cursor = uint64(tokens[position])
         order[cursors[cursor]] = position
         cursors[cursor] += 1
+    return n_found

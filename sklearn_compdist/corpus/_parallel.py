@@ -31,7 +31,7 @@ def run_in_order(
         return
 
     # In waves, because joblib's own generator runs ahead of a slow consumer without limit.
-    wave = list(islice(tasks, n_jobs + 1))
+    wave = list(islice(tasks, 2 * n_jobs))
     if len(wave) < 2:
         yield from (task() for task in wave)
         return

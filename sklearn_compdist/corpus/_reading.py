@@ -48,16 +48,16 @@ def file_tasks(
     paths: Paths,
     format: str,
     encoding: str,
-    choose_reader: Callable[[str], Reader],
+    choose_reader: Callable[[Source, str], Reader],
     *,
     resumable: bool = True,
 ) -> Callable[[Path], Iterator[Task]]:
-    """Find and check the files at once. `choose_reader` gets the first lines of each."""
+    """Find and check the files at once. `choose_reader` gets each, and its first lines."""
     files = []
     for path in find_files(paths, SUFFIXES[format]):
         source = Source.inspect(path, encoding)
         check_format(path, head := source.head(), format)
-        files.append((source, choose_reader(head)))
+        files.append((source, choose_reader(source, head)))
     return partial(_tasks, files, resumable)
 
 

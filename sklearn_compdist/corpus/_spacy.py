@@ -15,7 +15,7 @@ from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS, Chunk, clean, concatenate, encode
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, batches, file_tasks, in_memory
-from sklearn_compdist.corpus._sources import Span
+from sklearn_compdist.corpus._sources import Source, Span
 from sklearn_compdist.corpus._strings import StringTable, distinct_rows
 from sklearn_compdist.corpus._text import TextReader, check_collection, check_layout, choose_layout
 from sklearn_compdist.exceptions import FormatError
@@ -72,10 +72,10 @@ def parse_text(paths: Paths, layout: str, nlp: Any, encoding: str, n_jobs: int |
     # Workers load a pipeline by its name. One given as an object may have been changed at will.
     is_named = pipeline is not nlp
     if is_named:
-        nlp = str(Path(nlp).absolute() if Path(nlp).exists() else nlp)
+        nlp = str(Path(nlp).absolute() if pipeline.path == Path(nlp) else nlp)
     version = _version(pipeline) if is_named else ""
 
-    def choose_reader(head: str) -> Reader:
+    def choose_reader(_: Source, head: str) -> Reader:
         return _SpacyReader(choose_layout(layout, head), False, nlp, version)
 
     tasks = file_tasks(paths, "text", encoding, choose_reader, resumable=is_named)

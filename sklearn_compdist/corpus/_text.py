@@ -13,7 +13,7 @@ import numpy as np
 from sklearn_compdist.corpus._chunk import MAX_LINE_BYTES, MAX_SENTENCE_TOKENS, Chunk, clean
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, batches, file_tasks, in_memory
-from sklearn_compdist.corpus._sources import Boundary, Span
+from sklearn_compdist.corpus._sources import Boundary, Source, Span
 from sklearn_compdist.corpus._strings import Interner, StringTable, join_tables
 from sklearn_compdist.corpus._tokeniser import (
     LAYOUTS,
@@ -44,7 +44,7 @@ def read_text(
     """Plan the reading of text files."""
     check_layout(layout)
 
-    def choose_reader(head: str) -> Reader:
+    def choose_reader(_: Source, head: str) -> Reader:
         return TextReader(choose_layout(layout, head), bool(pretokenized))
 
     return Reading(file_tasks(paths, "text", encoding, choose_reader), n_jobs)

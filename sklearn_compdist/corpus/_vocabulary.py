@@ -34,6 +34,7 @@ def build_vocabulary(
     by_type = (
         fields.struct.rename_fields(["form", "lemma", "tag"])
         .struct.unnest()
+        .with_columns(pl.all().str.strip_chars(" "))
         .with_columns(
             count=type_counts,
             lemma=pl.when(lemma.is_in(["_", ""])).then("form").otherwise(lemma),
@@ -43,13 +44,19 @@ def build_vocabulary(
         )
         .with_columns(word=pl.concat_str(lemma, tag, separator="/"))
     )
-    by_word = (
-        by_type.group_by("word")
-        .agg(pl.col("count").sum(), lemma.first(), tag.first())
-        .sort("count", "word", descending=[True, False])
-        .with_row_index("id")
+    # One sort both groups the types by word and breaks ties in frequency.
+    order = by_type["word"].arg_sort().to_numpy()
+    groups = by_type["word"].gather(order).rle_id().to_numpy()
+    firsts = np.flatnonzero(np.diff(groups, prepend=-1))
+    counts = np.add.reduceat(type_counts[order], firsts)
+    ranking = np.argsort(-counts, kind="stable")
+    group_ids, type_words = np.empty(len(firsts), np.int32), np.empty(len(order), np.int32)
+    group_ids[ranking] = np.arange(len(firsts))
+    type_words[order] = group_ids[groups]
+    by_word = by_type.select("word", "lemma", "tag")[order[firsts[ranking]]].with_columns(
+        count=counts[ranking], id=np.arange(len(firsts), dtype=np.int32)
     )
-    by_type = by_type.join(by_word.select("word", "id"), on="word", maintain_order="left")
+    by_type = by_type.with_columns(id=type_words)
 
     # For each spelling, the words that have it as their lemma, then those that have it as a form.
     lemmas = by_word.select(spelling="lemma", id="id", count="count", inflected=False)
@@ -67,7 +74,7 @@ def build_vocabulary(
     words = StringTable.from_lines(by_word["word"].str.join("\n").item() + "\n")
     spellings = StringTable.from_lines(entries["spelling"].str.join("\n").item() + "\n")
     arrays = {
-        "type_words": by_type["id"].to_numpy(),
+        "type_words": type_words,
         "word_text": words.text,
         "word_offsets": words.offsets,
         "word_counts": by_word["count"].to_numpy(),

@@ -1,6 +1,7 @@
 """The WaCky reader: a word on each line, between ``<s>`` and ``</s>``."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from sklearn_compdist.corpus._chunk import (
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, file_tasks
 from sklearn_compdist.corpus._rows import digits, strip
-from sklearn_compdist.corpus._sources import Boundary, Span
+from sklearn_compdist.corpus._sources import Boundary, Source, Span
 from sklearn_compdist.corpus._strings import Interner, StringTable
 from sklearn_compdist.corpus._wacky_labels import LEMMAS, RELATIONS, convert
 
@@ -42,7 +43,16 @@ def read_wacky(paths: Paths, encoding: str, n_jobs: int | None) -> Reading:
     return Reading(file_tasks(paths, "wacky", encoding, _choose_reader), n_jobs)
 
 
-def _choose_reader(head: str) -> Reader:
+def _choose_reader(source: Source, head: str) -> Reader:
+    if source.encoding == "iso8859-1" and not head.isascii():
+        # ukWaC itself has the UTF-8 bytes of U+FFFD among its Latin-1.
+        data = head.encode("latin-1").rpartition(b"\n")[0].replace("\ufffd".encode(), b"")
+        if not data.isascii() and "\ufffd" not in data.decode(errors="replace"):
+            warnings.warn(
+                f"{source.path} is read as Latin-1, but looks like UTF-8. If it is, "
+                "give encoding='utf-8' or --encoding utf-8.",
+                stacklevel=5,
+            )
     n_tabs = Counter(line.strip().count("\t") for line in head.split("\n"))
     return _WackyReader(n_columns=3 if n_tabs[2] > n_tabs[5] else 6)
 

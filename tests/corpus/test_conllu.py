@@ -42,7 +42,7 @@ def check_content(corpus, sentences):
 
 fields = st.sampled_from(
     ["_", "#", '"', "null", "NA", "nan", "New York", "a/b", "İ", "ΟΔΟΣ", "e\u0301", "x" * 150]
-) | st.text(st.characters(codec="utf-8", exclude_characters="\t\n"), min_size=1, max_size=20)
+) | st.text(st.characters(codec="utf-8", exclude_characters="\t\n "), min_size=1, max_size=20)
 
 
 @st.composite
@@ -205,3 +205,8 @@ def test_paths_that_give_no_file(tmp_path):
 def test_english_web_treebank(data_dir):
     corpus = Corpus.from_conllu(data_dir / "formats" / "en_ewt-ud-dev.conllu")
     assert (corpus.n_sentences, corpus.n_tokens) == (2001, 25_147)
+
+
+def test_spaces_around_values(read):
+    corpus = read("1\ta\t a \tNOUN \t_\t_\t2\tnsubj \t_\t_\n" + line(2, " b", tag="VERB"))
+    assert corpus.words[corpus.arguments("b/VERB", ["subject"])[1].item()] == "a/NOUN"

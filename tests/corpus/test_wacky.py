@@ -120,3 +120,10 @@ def test_ukwac(data_dir):
     corpus = Corpus.from_wacky(data_dir / "formats" / "ukwac-parsed-sample.gz")
     assert (corpus.n_sentences, corpus.n_tokens) == (340, 9239)
     assert {"NOUN", "VERB", "ADJ"} < set(corpus.word_tags)
+
+
+def test_utf8_is_not_silently_read_as_latin1(write):
+    path = write(SAMPLE.decode("latin-1"))
+    with pytest.warns(UserWarning, match="looks like UTF-8"):
+        Corpus.from_wacky(path)
+    assert Corpus.from_wacky(path, encoding="utf-8") == Corpus.from_wacky(write(SAMPLE))
