@@ -55,7 +55,7 @@ def test_unknown_encoding(write):
 
 @pytest.mark.parametrize("format", SAMPLES)
 def test_no_format_is_read_as_another(write, tmp_path, format):
-    path = write(gzip.compress(SAMPLES[format].encode()), suffix="")
+    path = write(gzip.compress(SAMPLES[format].replace("é", "e").encode()), suffix="")
     for other in SAMPLES.keys() - {format}:
         with pytest.raises(FormatError, match=f"Corpus.from_{format} or --format {format}"):
             reader(other)(path)
