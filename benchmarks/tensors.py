@@ -67,7 +67,10 @@ def _score(corpus_path: Path, ratings: Path) -> Cost:
     X, y = load_ratings(ratings, return_X_y=True)
     _compile(corpus, X)
     for model in "relational", "kronecker":
-        pipeline, matrices = make_model(corpus, model, preset="paper").fit(X[:1], y[:1]), {}
+        pipeline, matrices = (
+            make_model(corpus, model, preset="paper", n_jobs=-1).fit(X[:1], y[:1]),
+            {},
+        )
         pipeline[:-1].transform(X)  # Both sides get each verb's arguments from the cache.
         for stage, n_runs in ("building the verbs too", 1), ("verbs already built", 3):
             ours = best_of(n_runs, partial(pipeline.predict, X))

@@ -1,7 +1,9 @@
 """The base class of composers."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from importlib import import_module
+from operator import add
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -207,13 +209,19 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         """Fit weights, to y if it holds the vectors of the phrases."""
 
     def _compose_checked(self, block: PhraseBlock) -> Composed:
-        composed = self._compose(block)
+        has_sentences = "sentence" in block.grammar.roles
+        composed = self._compose_text(block) if has_sentences else self._compose(block)
         if isinstance(composed, np.ndarray) and not np.isfinite(composed).all():
             raise ValueError(
                 f"{type(self).__name__} gave NaN or infinity for a {block.grammar} phrase. "
                 "Scale the word vectors down, or check the formula."
             )
         return composed
+
+    def _compose_text(self, block: PhraseBlock) -> np.ndarray:
+        """The sum of the sentences. One product over a long text would overflow or vanish."""
+        sentences = (block.select_words(*sentence) for sentence in block.grammar.sentences())
+        return reduce(add, (self._subtree(each, each.grammar.root) for each in sentences))
 
     def _compose(self, block: PhraseBlock) -> Composed:
         return self._subtree(block, block.grammar.root)

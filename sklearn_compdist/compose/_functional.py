@@ -1,6 +1,7 @@
 """What the composers share that treat a verb or an adjective as a function of its nouns."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
@@ -25,7 +26,7 @@ from sklearn_compdist.phrases._phrase import ARGUMENT_ROLES
 from sklearn_compdist.tensors import KroneckerTensor, RelationalTensor
 from sklearn_compdist.tensors._base import Contexts
 from sklearn_compdist.tensors._factored import FactoredTensor
-from sklearn_compdist.tensors._per_sense import factors_of, fit_builder, uses_of_sense
+from sklearn_compdist.tensors._per_sense import factors_of, fit_builder
 
 # The vectors of a word's arguments, by role and in the order of the tensor's axes. The subject
 # of a verb-object phrase is None.
@@ -64,13 +65,19 @@ class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
 
     def _evaluate(self, block: PhraseBlock, head: int) -> Composed:
         grammar = block.grammar
+        if not grammar.has_roles:
+            raise PhraseShapeError(
+                f"{type(self).__name__} needs the roles of the words, and those in a text of "
+                f"{len(grammar.roles)} content words are not sure. Give PhraseEncoder a pattern "
+                "or a parser, or use a vector mixture such as AdditiveComposer."
+            )
         others = attachment_order(grammar, head)
         filled = {grammar.roles[word]: word for word in reversed(others)}
         filled = {role: filled[role] for role in ARGUMENT_ROLES if role in filled}
         others = [word for word in others if word not in filled.values()]
         result: Composed = block.vectors(head)
         if filled:
-            arguments: Arguments = {"subject": None}
+            arguments: Arguments = dict.fromkeys(self._tensor_roles(filled))
             for role, word in filled.items():
                 arguments[role] = self.modifier_._subtree(block, word)
             result = self._apply(block, head, arguments)
@@ -82,6 +89,10 @@ class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
                 dependent = self.modifier_._subtree(block, word)
                 result = self.modifier_._attach(block, head, word, dependent, vector)
         return result
+
+    def _tensor_roles(self, filled: Collection[str]) -> tuple[str, ...]:
+        """The axes of a verb's tensor, given the roles that the phrase fills."""
+        return tuple(role for role in ARGUMENT_ROLES if role == "subject" or role in filled)
 
     def _attach(
         self, block: PhraseBlock, head: int, dependent: int, u: np.ndarray, v: np.ndarray
@@ -187,8 +198,9 @@ class TensorComposer(FunctionalComposer):
             ]
         tensors = []
         for sense, members in group_by(block.senses[:, word]):
-            chosen = uses_of_sense(uses.senses, sense, self.min_uses)
-            key = (lexicon.key, self._tensor_key, row, roles, -1 if chosen.all() else sense)
+            chosen = lexicon.uses_for_sense(row, uses, sense, self.min_uses)
+            which = -1 if chosen.all() else (sense, lexicon.tensor_share)
+            key = (lexicon.key, self._tensor_key, row, roles, which)
             own = Uses(uses.positions[chosen], uses.arguments[chosen], uses.senses[chosen])
             tensors.append((self._from_uses(lexicon, own, key), members))
         return tensors

@@ -1,5 +1,6 @@
 """The composer whose tensors are learnt from phrases counted in the corpus."""
 
+from collections.abc import Collection
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -9,11 +10,10 @@ from sklearn.utils import check_scalar
 
 from sklearn_compdist._cache import Arrays, cached
 from sklearn_compdist._validation import check_option
-from sklearn_compdist.compose._base import Composed, Composer
+from sklearn_compdist.compose._base import Composer
 from sklearn_compdist.compose._functional import Arguments, TensorComposer, WordTensor
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.compose._phrase_vectors import frequent_phrases, phrase_vectors
-from sklearn_compdist.phrases._encoded import PhraseBlock
 from sklearn_compdist.phrases._lexicon import Lexicon, Uses
 from sklearn_compdist.tensors import RegressionTensor
 from sklearn_compdist.tensors._base import Contexts
@@ -78,10 +78,9 @@ class RegressionComposer(TensorComposer):
         check_scalar(self.max_examples, "max_examples", Integral, min_val=1)
         check_option(self.verb_phrase, "verb_phrase", ("matrix", "vector"))
 
-    def _apply(self, block: PhraseBlock, word: int, arguments: Arguments) -> Composed:
-        if self.verb_phrase == "vector":
-            arguments = {role: array for role, array in arguments.items() if array is not None}
-        return super()._apply(block, word, arguments)
+    def _tensor_roles(self, filled: Collection[str]) -> tuple[str, ...]:
+        roles = super()._tensor_roles(filled)
+        return roles if self.verb_phrase == "matrix" else tuple(r for r in roles if r in filled)
 
     def _formula(self, tensor: WordTensor, arguments: Arguments) -> np.ndarray | Part:
         given = [vectors for vectors in arguments.values() if vectors is not None]

@@ -37,6 +37,7 @@ def _paper_settings(senses: bool) -> dict[str, Any]:
         "max_contexts": 2000,
         "sense_vectors": "centroid",
         "temperature": 0,
+        "tensor_share": 0,
         "active_only": True,
     }
 

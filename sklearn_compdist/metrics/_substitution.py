@@ -139,7 +139,7 @@ def _heads_and_fillers(phrases: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]
 def _swaps(pairs: EncodedPhrases, role_fit: RoleFit) -> np.ndarray:
     """The worse of each pair's two substitutions."""
     heads, fillers = _heads_and_fillers(pairs)
-    is_shared = (fillers >= 0).all(axis=1) & (heads >= 0).all(axis=1, keepdims=True)
+    is_shared = (fillers.min(axis=1) >= 0) & (heads.min(axis=1, keepdims=True) >= 0)
     totals = np.zeros(heads.shape)
     for column in np.flatnonzero(is_shared.any(axis=0)):
         rows = np.flatnonzero(is_shared[:, column])

@@ -61,8 +61,8 @@ def choose_vectors(
 
     blocks, start = [], 0
     for grammar, ids, rows in groups:
-        chosen = (array[start : start + rows.size].reshape(rows.shape) for array in (senses, slots))
-        blocks.append(PhraseBlock(grammar, ids, rows, *chosen, table, lexicon))
+        own = np.arange(start, start + rows.size).reshape(rows.shape)
+        blocks.append(PhraseBlock(grammar, ids, rows, senses[own], slots[own], table, lexicon))
         start += rows.size
     return tuple(blocks)
 
@@ -89,7 +89,9 @@ def _are_heads(groups: Groups) -> np.ndarray:
     """Mark the verbs and the root of each phrase in the line."""
     return np.concatenate(
         [
-            np.tile([role == "verb" or head < 0 for role, head in zip(*grammar)], len(rows))  # noqa: B905
+            np.tile(
+                [role == "verb" or head < 0 for role, head in zip(*grammar, strict=True)], len(rows)
+            )
             for grammar, _, rows in groups
         ]
     )

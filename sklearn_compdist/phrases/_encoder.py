@@ -19,6 +19,7 @@ from sklearn_compdist.senses import WardPearsonSenseInducer
 from sklearn_compdist.senses._description import Sense, describe_senses
 from sklearn_compdist.senses._induction import SenseInventory
 from sklearn_compdist.space import CountSpace, Space, as_space
+from sklearn_compdist.space._vector_sources import is_keyed_vectors
 
 _AUTO_SENSES = 50
 
@@ -41,8 +42,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         cuts Ward's tree into 50 fine senses. Any estimator with `fit_predict` works, such as
         `WardPearsonSenseInducer()`; the label -1 is noise. None keeps words ambiguous.
     pattern : str, default=None
-        The roles of the words in plain strings, as in ``"subject verb object"``.
-        See `Phrase.from_string`.
+        The roles of the words in plain strings, as in ``"subject verb object"``. With neither
+        a pattern nor a parser, simple English sentences get their roles from the corpus's counts.
     parser : str or spaCy pipeline, default=None
         Parses plain strings, which then compose along their dependency trees.
     context : {"auto", "dependency", "window", "sentence"}, default="auto"
@@ -65,6 +66,9 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
     head_weight, dependent_weight : float, default=2.0 and 0.25
         The length of the shift, relative to the word's own vector: for verbs and the head of a
         phrase, and for the other words.
+    tensor_share : float, default=0.5
+        A sense's tensor also learns from the nearest other senses, until it has this share of
+        the word's uses. 0 takes the sense's own uses alone, as in the paper.
     active_only : bool, default=False
         Whether tensors learn from active clauses alone. Otherwise passives, relative clauses
         and conjoined verbs count too.
@@ -114,6 +118,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         temperature: float = 0.2,
         head_weight: float = 2.0,
         dependent_weight: float = 0.25,
+        tensor_share: float = 0.5,
         active_only: bool = False,
         handle_unknown: str = "error",
         random_state: Any = 0,
@@ -131,6 +136,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self.temperature = temperature
         self.head_weight = head_weight
         self.dependent_weight = dependent_weight
+        self.tensor_share = tensor_share
         self.active_only = active_only
         self.handle_unknown = handle_unknown
         self.random_state = random_state
@@ -156,7 +162,9 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         # A fitted space stays on its own corpus, where the cache makes refitting free.
         self.space_ = space.fit(corpus if own_corpus is None else own_corpus, None)
         inventory = None if self.senses is None else self._inventory(corpus)
-        self.lexicon_ = Lexicon(corpus, self.space_, inventory, self.active_only, self.n_jobs)
+        self.lexicon_ = Lexicon(
+            corpus, self.space_, inventory, self.active_only, self.n_jobs, float(self.tensor_share)
+        )
         numbers = map(float, (self.temperature, self.head_weight, self.dependent_weight))
         self._rule = SenseRule(self.sense_vectors, *numbers)
         return self
@@ -267,6 +275,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         for name in ("temperature", "head_weight", "dependent_weight"):
             if not 0 <= check_scalar(getattr(self, name), name, Real) < np.inf:
                 raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
+        if not 0 <= check_scalar(self.tensor_share, "tensor_share", Real) <= 1:
+            raise ValueError(f"tensor_share must be from 0 to 1, got {self.tensor_share}.")
         check_option(self.handle_unknown, "handle_unknown", ("error", "ignore", "mean"))
         check_scalar(self.window, "window", Integral, min_val=1)
         check_scalar(self.max_contexts, "max_contexts", Integral, min_val=1)
@@ -294,6 +304,15 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             seed,
             unit_words=self.sense_vectors == "shifted",
         )
+
+    def __sklearn_clone__(self) -> Self:
+        """Share a parser and gensim's vectors, which `clone` would copy for every fold."""
+        shared = {"parser": self.parser}
+        if is_keyed_vectors(self.space):
+            shared["space"] = self.space
+        parameters = self.get_params(deep=False)
+        copied = {k: clone(v, safe=False) for k, v in parameters.items() if k not in shared}
+        return type(self)(**copied, **shared)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

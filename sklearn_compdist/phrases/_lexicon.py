@@ -11,6 +11,7 @@ from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.senses._induction import SenseInventory
 from sklearn_compdist.space import Space
+from sklearn_compdist.tensors._per_sense import pool_senses, uses_of_sense
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Lexicon:
     inventory: SenseInventory | None
     active_only: bool
     n_jobs: int | None
+    tensor_share: float = 0.0
 
     @cached_property
     def key(self) -> str:
@@ -49,6 +51,15 @@ class Lexicon:
     def uses(self, row: int, roles: tuple[str, ...]) -> Uses:
         """All uses of a word that fill `roles` with words that have vectors."""
         return Uses(**cached(("uses", self.key, int(row), roles), lambda: self._uses(row, roles)))
+
+    def uses_for_sense(self, row: int, uses: Uses, sense: int, min_uses: int) -> np.ndarray:
+        """Mark the uses that a sense's tensor is built on."""
+        senses = uses.senses
+        if self.tensor_share and sense >= 0:
+            assert self.inventory is not None
+            axes = self.inventory.senses(self.corpus_word(row)).axes
+            senses = pool_senses(senses, sense, axes @ axes[sense], self.tensor_share)
+        return uses_of_sense(senses, sense, min_uses)
 
     def _uses(self, row: int, roles: tuple[str, ...]) -> Arrays:
         if self.corpus is None:

@@ -20,6 +20,14 @@ def uses_of_sense(senses: np.ndarray, sense: int, min_uses: int) -> np.ndarray:
     return own if sense >= 0 and own.sum() >= min_uses else np.ones_like(own)
 
 
+def pool_senses(senses: np.ndarray, sense: int, nearness: np.ndarray, share: float) -> np.ndarray:
+    """Give `sense` the uses of its nearest senses, until it has a share of all uses."""
+    order = np.lexsort((-nearness, np.arange(len(nearness)) != sense))
+    sizes = np.bincount(senses[senses >= 0], minlength=len(nearness))[order]
+    n_pooled = np.searchsorted(np.cumsum(sizes), share * sizes.sum()) + 1
+    return np.where(np.isin(senses, order[:n_pooled]), sense, senses)
+
+
 def fit_builder(builder: BaseEstimator, contexts: Contexts, y: Any = None) -> BaseEstimator:
     """Fit a clone. A builder whose `fit` is not ours gets a real array."""
     is_ours = type(builder).fit.__module__.startswith(__package__)

@@ -86,7 +86,7 @@ for make in (RelationalComposer, CopySubjectComposer, CopyObjectComposer, practi
 
 @pytest.fixture(scope="module", params=[None, WardPearsonSenseInducer()], ids=["plain", "senses"])
 def encoder(request, space):
-    return PhraseEncoder(space=space, senses=request.param).fit()
+    return PhraseEncoder(space=space, senses=request.param, tensor_share=0).fit()
 
 
 def encode(encoder, pattern, texts=None):

@@ -50,7 +50,7 @@ CASES = [
 
 @pytest.fixture(scope="module", params=[None, WardPearsonSenseInducer()], ids=["plain", "senses"])
 def encoder(request, space):
-    return PhraseEncoder(space=space, senses=request.param, pattern=SVO).fit()
+    return PhraseEncoder(space=space, senses=request.param, tensor_share=0, pattern=SVO).fit()
 
 
 def dense_tensor(encoder, word, roles, sense):

@@ -4,7 +4,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn.decomposition import TruncatedSVD
 
-from sklearn_compdist import CountSpace, Phrase, PhraseEncoder, WardPearsonSenseInducer
+from sklearn_compdist import (
+    CopyObjectComposer,
+    CountSpace,
+    Phrase,
+    PhraseEncoder,
+    WardPearsonSenseInducer,
+)
 
 WORDS = ["old/ADJ", "artist/NOUN", "draw/VERB", "picture/NOUN"]
 PHRASE = Phrase(subject_adjective="old", subject="artist", verb="draw", object="picture")
@@ -85,3 +91,19 @@ def test_an_unknown_neighbour_is_no_context(space):
 def test_bad_parameters_are_named(corpus, name, value):
     with pytest.raises((ValueError, TypeError), match=name):
         PhraseEncoder(corpus, **{name: value}).fit()
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5, 1])
+def test_a_senses_tensor_learns_from_its_nearest_senses(space, share):
+    encoder = PhraseEncoder(space=space, senses="auto", tensor_share=share).fit()
+    encoded = encoder.transform([Phrase(subject="artist", verb="draw", object="picture")])
+    uses = encoder.lexicon_.uses(space.find("draw/VERB"), ("subject", "object"))
+    centroids = encoder.lexicon_.inventory.senses("draw/VERB").centroids
+    pooled = np.zeros(len(uses.senses), bool)
+    for sense in np.argsort(-np.corrcoef(centroids)[encoded.senses[0, 1]]):
+        if pooled.mean() < share:
+            pooled |= uses.senses == sense
+    subjects, objects = space.vectors_[uses.arguments[pooled].T].astype(float)
+    s, _, o = encoded.toarray()[0]
+    expected = o * ((subjects.T @ objects).T @ s)
+    assert_allclose(CopyObjectComposer().fit_transform(encoded)[0], expected, rtol=1e-5)
