@@ -148,7 +148,7 @@ def _explain_words(
             continue
         word, corpus = lexicon.corpus_word(row), lexicon.corpus
         word_id = None if corpus is None else corpus.word_ids.get(word)
-        count = 0 if word_id is None else int(corpus.word_counts[word_id])
+        count = 0 if corpus is None or word_id is None else int(corpus.word_counts[word_id])
         explained = WordExplanation(word, role, count, [])
         if block.senses[0, place] >= 0:
             explained = explained._replace(**_choice(encoder, block, place))
