@@ -19,7 +19,7 @@ from tabulate import tabulate
 
 from sklearn_compdist import Corpus, paired_f, v_measure
 from sklearn_compdist.datasets import load_semeval2010
-from sklearn_compdist.experiments._semeval import make_sense_model
+from sklearn_compdist.experiments import make_sense_model
 from sklearn_compdist.senses._instances import label_contexts, rows_by_word
 
 CONTEXT_GRID = {

@@ -243,4 +243,4 @@ def test_scheduler_errors(monkeypatch, capsys):
         assert "needs an address" in capsys.readouterr().err
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert main(["demo", "--scheduler", address]) == 1
-        assert "sklearn-compdist[dask]" in capsys.readouterr().err
+        assert "pip install distributed" in capsys.readouterr().err

@@ -18,7 +18,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
         from distributed import Client
     except ImportError as error:
         raise ImportError(
-            "--scheduler needs Dask. Install it with: pip install 'sklearn-compdist[dask]'"
+            "--scheduler needs Dask. Install it with: pip install distributed"
         ) from error
     try:
         client = Client(address, set_as_default=False)

@@ -37,7 +37,7 @@ def load_pipeline(name_or_nlp: Any) -> Any:
     except ImportError as error:
         raise ImportError(
             f"Parsing needs spaCy, which could not be imported ({error}). "
-            "Install it with `pip install 'sklearn-compdist[spacy]'`."
+            "Install it with `pip install spacy`."
         ) from error
     if isinstance(name_or_nlp, spacy.Language):
         return name_or_nlp

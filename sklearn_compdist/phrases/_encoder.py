@@ -18,7 +18,8 @@ from sklearn_compdist.phrases._sense_vectors import SenseRule
 from sklearn_compdist.senses import WardPearsonSenseInducer
 from sklearn_compdist.senses._description import Sense, describe_senses
 from sklearn_compdist.senses._induction import SenseInventory
-from sklearn_compdist.space import CountSpace, Space, as_space
+from sklearn_compdist.space import CountSpace, Space
+from sklearn_compdist.space._parameter import fit_space
 from sklearn_compdist.space._vector_sources import is_keyed_vectors
 
 _AUTO_SENSES = 50
@@ -63,9 +64,9 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
     temperature : float, default=0.2
         Senses are mixed by the softmax of r / temperature, where r is Pearson's correlation of
         the context with each centroid. 0 takes the nearest sense alone, as in the paper.
-    head_weight, dependent_weight : float, default=2.0 and 0.25
-        The length of the shift, relative to the word's own vector: for verbs and the head of a
-        phrase, and for the other words.
+    head_weight, dependent_weight : float, default=4.0 and 0.6
+        The length of the shift, relative to the word's own vector and to the context's mean r
+        with the senses: for verbs and the head of a phrase, and for the other words.
     tensor_share : float, default=0.5
         A sense's tensor also learns from the nearest other senses, until it has this share of
         the word's uses. 0 takes the sense's own uses alone, as in the paper.
@@ -116,8 +117,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         max_contexts: int = 2000,
         sense_vectors: str = "shifted",
         temperature: float = 0.2,
-        head_weight: float = 2.0,
-        dependent_weight: float = 0.25,
+        head_weight: float = 4.0,
+        dependent_weight: float = 0.6,
         tensor_share: float = 0.5,
         active_only: bool = False,
         handle_unknown: str = "error",
@@ -154,13 +155,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self
         """
         self._check_parameters()
-        space = clone(as_space(self._part("space")))
-        own_corpus = getattr(space, "corpus_", None)
-        corpus = own_corpus if self.corpus is None else self.corpus
-        if space.get_params().get("n_jobs", 0) is None:
-            space.set_params(n_jobs=self.n_jobs)
-        # A fitted space stays on its own corpus, where the cache makes refitting free.
-        self.space_ = space.fit(corpus if own_corpus is None else own_corpus, None)
+        self.space_, corpus = fit_space(self._part("space"), self.corpus, self.n_jobs)
         inventory = None if self.senses is None else self._inventory(corpus)
         self.lexicon_ = Lexicon(
             corpus, self.space_, inventory, self.active_only, self.n_jobs, float(self.tensor_share)
@@ -257,11 +252,6 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         return describe_senses(self.lexicon_.inventory, corpus_word, n_words, n_examples)
 
     def _check_parameters(self) -> None:
-        if self.corpus is not None and not isinstance(self.corpus, Corpus):
-            raise TypeError(
-                f"corpus must be a Corpus, got {type(self.corpus).__name__}. "
-                "Make one with Corpus.from_conllu or Corpus.load."
-            )
         is_clusterer = hasattr(self.senses, "fit_predict") and not isinstance(self.senses, type)
         if not (is_clusterer or self.senses is None or self.senses == "auto"):
             raise TypeError(

@@ -39,9 +39,11 @@ class SenseRule:
         background: Arrays,
     ) -> np.ndarray:
         """The vectors of one word, whose plain vector is `own`, in many contexts."""
-        mixed = self.shares(correlations) @ senses.centroids
+        shares = self.shares(correlations)
+        mixed = shares @ senses.centroids
         if self.sense_vectors == "shifted":
             weights = np.where(is_head, self.head_weight, self.dependent_weight)
+            weights *= np.maximum(np.einsum("ns,ns->n", shares, correlations), 0)
             floor = -np.inf if background["signed"][0] else 0.0
             _shift(mixed, own.astype(np.float64), background["mean"].astype(float), weights, floor)
         return mixed

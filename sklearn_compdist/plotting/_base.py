@@ -18,7 +18,7 @@ def plot_extra() -> Iterator[None]:
         yield
     except ImportError as error:
         raise ImportError(
-            f"Plots and reports need {error.name}: pip install 'sklearn-compdist[plot]'"
+            f"Plots and reports need {error.name}: pip install jinja2 matplotlib"
         ) from error
 
 

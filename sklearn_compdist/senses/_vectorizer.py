@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags, check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted
@@ -17,8 +17,9 @@ from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.senses._contexts import mean_vectors
 from sklearn_compdist.senses._instances import check_instances, rows_by_word
 from sklearn_compdist.senses._sentences import Context, SentenceReader, Target, positive_pmi
-from sklearn_compdist.space import CountSpace, Space, as_space
+from sklearn_compdist.space import CountSpace, Space
 from sklearn_compdist.space._base import unit_rows
+from sklearn_compdist.space._parameter import fit_space
 
 # The weight of a word that is no more frequent near the target than elsewhere.
 _PMI_FLOOR = 0.5
@@ -113,12 +114,9 @@ class ContextVectorizer(
         self
         """
         self._check_parameters()
-        space = clone(as_space(self._part("space")))
-        own_corpus = getattr(space, "corpus_", None)
-        corpus = own_corpus if self.corpus is None else self.corpus
-        if not isinstance(corpus, Corpus):
-            raise TypeError(f"corpus must be a Corpus, such as Corpus.load(path), got {corpus!r}.")
-        self.space_ = space.fit(corpus if own_corpus is None else own_corpus, None)
+        self.space_, corpus = fit_space(self._part("space"), self.corpus)
+        if corpus is None:
+            raise TypeError("corpus must be a Corpus, such as Corpus.load(path), got None.")
         self.corpus_ = corpus
         return self
 

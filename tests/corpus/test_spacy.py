@@ -82,5 +82,5 @@ def test_mistakes(blank, write, monkeypatch):
     with pytest.raises(OSError, match="spacy download xx_missing"):
         _spacy.load_pipeline("xx_missing")
     monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(ImportError, match=r"sklearn-compdist\[spacy\]"):
+    with pytest.raises(ImportError, match="pip install spacy"):
         _spacy.load_pipeline("en_core_web_sm")

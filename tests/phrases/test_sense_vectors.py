@@ -38,11 +38,13 @@ def test_shifted_vectors_follow_the_formula(corpus, context, reducer):
         corpus, space=CountSpace(reducer=reducer), senses="auto", context=context
     ).fit()
     encoded, plain = encoder.transform([PHRASE]), encoder.space_.transform(WORDS)
-    for place, weight in enumerate([0.25, 0.25, 2, 0.25]):
+    for place, weight in enumerate([0.6, 0.6, 4, 0.6]):
         centroids = encoder.lexicon_.inventory.senses(WORDS[place]).centroids
         around = unit(plain[NEIGHBOURS[context][place]]).mean(axis=0)
         correlations = np.array([np.corrcoef(around, centroid)[0, 1] for centroid in centroids])
-        shift = softmax(correlations / 0.2) @ centroids - mean_context_word(corpus, encoder.space_)
+        shares = softmax(correlations / 0.2)
+        weight *= max(shares @ correlations, 0)
+        shift = shares @ centroids - mean_context_word(corpus, encoder.space_)
         shift = np.maximum(shift, 0) if reducer is None else shift
         expected = unit(unit(plain[place]) + weight * unit(shift)) * np.linalg.norm(plain[place])
         assert_allclose(encoded.toarray()[0, place], expected, atol=1e-4)

@@ -154,4 +154,4 @@ def test_matplotlib_is_optional():
         "plotting.RatingDisplay([1, 2], [1, 2]).plot()"
     )
     error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-    assert error.endswith("need matplotlib: pip install 'sklearn-compdist[plot]'\n")
+    assert error.endswith("need matplotlib: pip install jinja2 matplotlib\n")

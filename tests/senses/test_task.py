@@ -19,7 +19,7 @@ from sklearn_compdist import (
     paired_f_scorer,
     v_measure_scorer,
 )
-from sklearn_compdist.experiments._semeval import (
+from sklearn_compdist.experiments import (
     SENSE_CLUSTERERS,
     evaluate_senses,
     make_sense_model,
