@@ -10,6 +10,8 @@ exclude_patterns = ["_build", "_templates"]
 templates_path = ["_templates"]
 
 myst_heading_anchors = 4
+# Docstrings quote option values, which readers copy.
+smartquotes = False
 
 # In a docstring, `name` links to that object if there is one, and is plain code otherwise.
 default_role = "py:obj"

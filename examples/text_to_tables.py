@@ -13,11 +13,13 @@ from sklearn_compdist.datasets import make_corpus, make_ratings
 from sklearn_compdist.experiments import evaluate, to_latex, to_text
 
 PARSER = "en_core_web_sm" if find_spec("en_core_web_sm") else None
+# Without a parser there are no lemmas, and each form of a word needs uses of its own.
+N_SENTENCES = 5000 if PARSER else 30_000
 
 
 def write_stand_in_text(path):
     """Write synthetic sentences, one a line, in place of your own text."""
-    source, position = make_corpus(3000).corpus, 0
+    source, position = make_corpus(N_SENTENCES).corpus, 0
     with path.open("w", encoding="utf-8") as file:
         while position < source.n_tokens:
             words = source.sentence(position)

@@ -8,10 +8,12 @@ import shlex
 import shutil
 import sys
 from glob import glob
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
 import pytest
+from distributed import LocalCluster
 from markdown_it import MarkdownIt
 from matplotlib import pyplot
 
@@ -22,9 +24,13 @@ from sklearn_compdist.datasets._sentences import SentenceWriter
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Commands that install, check or time the project are no part of a page's story.
+PARSER = "en_core_web_sm"
+# A cluster on this machine stands in for this address.
+SCHEDULER = "tcp://scheduler:8786"
+# Left out here: .ci/run installs and checks the project, and the benchmarks need real data.
 DEVELOPMENT = re.compile(
-    r"pip install|python -m (pytest|benchmarks)|ruff|mypy|lint-imports|sphinx-build|\.ci/run"
+    r"pip install|python -m (pytest|benchmarks|spacy download)"
+    r"|ruff|mypy|lint-imports|sphinx-build|\.ci/run"
 )
 
 
@@ -64,6 +70,13 @@ def inputs(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def scheduler(cold_cache):
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as cluster:
+        yield cluster.scheduler_address
+
+
 def run_commands(script):
     for line in script.replace("\\\n", " ").splitlines():
         words = shlex.split(line, comments=True)
@@ -75,15 +88,23 @@ def run_commands(script):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(code_blocks(p))], ids=lambda p: p.stem)
-def test_page_runs(page, inputs, tmp_path, monkeypatch, cold_cache):
+def test_page_runs(page, inputs, tmp_path, monkeypatch, cold_cache, request):
     monkeypatch.chdir(shutil.copytree(inputs, tmp_path / "page"))
     pyplot.switch_backend("agg")
     script = ModuleType("__main__")
-    monkeypatch.setitem(sys.modules, "__main__", script)
+    monkeypatch.setitem(sys.modules, "__main__", script)  # So that its classes can be pickled.
+    needs_parser = False
     for language, code in code_blocks(page):
         assert language in ("python", "sh"), f"Mark this block python, sh or text: {code.strip()}"
+        if PARSER in code and not find_spec(PARSER):
+            needs_parser = True
+            continue
+        if SCHEDULER in code:
+            code = code.replace(SCHEDULER, request.getfixturevalue("scheduler"))
         if language == "python":
             exec(compile(code, page, "exec"), vars(script))
         else:
             run_commands(code)
     pyplot.close("all")
+    if needs_parser:
+        pytest.skip(f"The blocks that need {PARSER} did not run; the others passed")
