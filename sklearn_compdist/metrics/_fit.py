@@ -19,6 +19,7 @@ BACKGROUND_WORDS = 5000
 # Nearer words count alike, so that one attested pair does not outweigh many similar ones.
 MAX_COSINE = 0.7
 PRIOR_COUNT = 5
+WINDOW = 3
 _POSITIONS_PER_BATCH = 1 << 20
 
 
@@ -34,8 +35,7 @@ class RoleFit:
 
     def __post_init__(self) -> None:
         if self.lexicon.corpus is None:
-            raise CorpusError("Substitutes are judged in a parsed corpus: give PhraseEncoder one.")
-        self.lexicon.corpus._require_parse("Substitution tests")
+            raise CorpusError("Substitutes are judged in a corpus: give PhraseEncoder one.")
 
     def __call__(self, role: str, heads: np.ndarray, fillers: np.ndarray) -> np.ndarray:
         """The fit of each filler to its head; 0 means no evidence either way."""
@@ -68,9 +68,11 @@ class RoleFit:
         return density
 
     def _tagged_rows(self, tag: str | None) -> np.ndarray:
-        """The row of each corpus word that has the tag, and -1 for the others."""
+        """The row of each corpus word that may have the tag, and -1 for the others."""
         corpus, space = self.lexicon.corpus, self.lexicon.space
         assert corpus is not None
+        if not corpus.is_tagged:
+            return space.corpus_rows(corpus, contexts_only=True)
         return memoized(
             ("tagged rows", self._plain.key, tag),
             lambda: np.where(corpus.word_tags == tag, space.corpus_rows(corpus), np.int32(-1)),
@@ -99,15 +101,16 @@ class RoleFit:
         corpus, word = self.lexicon.corpus, self.lexicon.corpus_word(head)
         assert corpus is not None
         counts = np.zeros(len(self.lexicon.space.vectors_), np.int64)
-        if role in ARGUMENT_ROLES:
+        if role in ARGUMENT_ROLES and corpus.is_parsed and corpus.is_tagged:
             found = self._plain.uses(head, (role,)).arguments[:, 0]
             counts += np.bincount(found, minlength=len(counts))
         elif word in corpus.word_ids:
-            # For a noun, any adjective or noun one arc away is evidence.
+            # For a noun, any adjective or noun one arc away is evidence; with no parse, any nearby.
+            kind = "dependency" if corpus.is_parsed else "window"
             positions, columns = corpus.occurrences(word), self._tagged_rows(ROLE_TAGS[role])
             for batch in gen_batches(len(positions), _POSITIONS_PER_BATCH):
                 linked = corpus.count_contexts(
-                    positions[batch], columns, len(counts), kind="dependency"
+                    positions[batch], columns, len(counts), kind=kind, window=WINDOW
                 )
                 counts += np.bincount(linked.indices, minlength=len(counts))
         rows = np.flatnonzero(counts)

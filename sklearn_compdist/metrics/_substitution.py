@@ -21,7 +21,7 @@ class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
 
     "The table shows the result" is like "the table expresses the result" and unlike "the table
     pictures the result", though *show* is near both verbs: only one of them takes such
-    arguments. This step follows `PhraseEncoder` directly, and needs a parsed corpus::
+    arguments. This step follows `PhraseEncoder` directly, and works best with a parsed corpus::
 
         similarity(p, q) = cos(p, q) + weight · min(swap(p, q), swap(q, p))
 

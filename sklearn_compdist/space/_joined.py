@@ -30,7 +30,7 @@ class JoinedSpace(Space):
     spaces : list of CountSpace, default=None
         The parts. The words are those that have a vector in all of them. None means a window
         of 5 over 20,000 words and 50,000 dependency features, each for the words seen 3 times,
-        weighted by PPMI and reduced to 300 dimensions. That needs a parse.
+        weighted by PPMI and reduced to 300 dimensions. With no parse, the window alone.
     whiten : float, default=0.5
         Each dimension is first divided by this power of its length over the 20,000 most frequent
         words. After an SVD, 0 leaves UΣ, 0.5 gives U√Σ and 1 gives U.
@@ -168,4 +168,5 @@ def _default_parts(corpus: Corpus) -> list[CountSpace]:
     return [
         CountSpace(n_basis, context=context, min_count=3, reducer=reducer)
         for context, n_basis in (("window", 20_000), ("dependency", 50_000))
+        if corpus.is_parsed or context == "window"
     ]

@@ -10,6 +10,7 @@ from sklearn_compdist import (
     CountSpace,
     Phrase,
     PhraseEncoder,
+    PretrainedSpace,
     SubstitutionSimilarity,
 )
 from sklearn_compdist.exceptions import CorpusError
@@ -85,6 +86,14 @@ def test_misuse_is_explained(encoder, pairs):
         SubstitutionSimilarity().fit(encoder.transform(["dog"]))
     with pytest.raises(ValueError, match="sharpness"):
         SubstitutionSimilarity(sharpness=0).fit(encoder.transform(pairs[0]))
-    plain = PhraseEncoder(Corpus.from_sentences(["dog cat"]), space=CountSpace(min_count=1))
-    with pytest.raises(CorpusError, match="parse"):
-        make_pipeline(plain, SubstitutionSimilarity()).fit([["dog", "cat"]])
+    alone = PhraseEncoder(space=PretrainedSpace(np.eye(2), ["dog", "cat"]))
+    with pytest.raises(CorpusError, match="in a corpus"):
+        make_pipeline(alone, SubstitutionSimilarity()).fit([["dog", "cat"]])
+
+
+def test_without_a_parse_nearby_words_are_the_evidence():
+    corpus = Corpus.from_sentences(["eat fresh bread", "devour bread", "drive fast cars"] * 20)
+    encoder = PhraseEncoder(corpus, space=CountSpace(min_count=1), pattern="verb object")
+    X = encoder.fit_transform([["eat bread", "devour bread"], ["eat bread", "drive bread"]])
+    cosines, scores = (SubstitutionSimilarity(weight=w).fit(X).predict(X) for w in (0, 1))
+    assert scores[0] > cosines[0] and scores[1] < cosines[1]
