@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from sklearn_compdist._cache import cache_dir, clear_cache
+from sklearn_compdist.bundle import load_bundle, save_bundle
 from sklearn_compdist.compose import (
     AdditiveComposer,
     CircularConvolutionComposer,
@@ -113,8 +114,10 @@ __all__ = [
     "coverage_scorer",
     "high_low_test",
     "human_agreement",
+    "load_bundle",
     "paired_f",
     "paired_f_scorer",
+    "save_bundle",
     "spearman",
     "spearman_difference",
     "spearman_interval",

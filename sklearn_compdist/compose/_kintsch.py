@@ -1,5 +1,6 @@
 """Kintsch's predication model."""
 
+from functools import singledispatch
 from numbers import Integral
 from typing import Any
 
@@ -16,6 +17,7 @@ from sklearn_compdist.space import Space
 _NOT_SEARCHED = -2
 
 
+@singledispatch  # A bundle serves recorded neighbours.
 def neighbors_of_words(space: Space, rows: np.ndarray, n_neighbors: int) -> np.ndarray:
     """The nearest other words of each row, padded with -1. New words are searched together."""
     n_columns = min(n_neighbors, len(space.vectors_))

@@ -1,6 +1,7 @@
 """Vectors of phrases that are counted in the corpus as if they were words."""
 
 from collections.abc import Sequence
+from functools import singledispatch
 
 import numpy as np
 from scipy import sparse
@@ -38,6 +39,7 @@ def frequent_phrases(
     return tuples[chosen], [ordered[stops[i] - counts[i] : stops[i]] for i in chosen]
 
 
+@singledispatch  # A bundle serves recorded vectors.
 def phrase_vectors(lexicon: Lexicon, groups: Sequence[np.ndarray]) -> np.ndarray:
     """A vector for each group of positions, counted in batches.
 

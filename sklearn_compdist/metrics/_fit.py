@@ -1,7 +1,7 @@
 """How well a word fills a role of a head, judged by the words that fill it in the corpus."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, singledispatch
 
 import numpy as np
 from sklearn.utils import gen_batches
@@ -23,6 +23,12 @@ WINDOW = 3
 _POSITIONS_PER_BATCH = 1 << 20
 
 
+@singledispatch
+def recorded_fits(lexicon: Lexicon, sharpness: float) -> tuple[np.ndarray, np.ndarray] | None:
+    """If a lexicon has no need of a corpus: its sorted rows, and fits by role, head and filler."""
+    return None
+
+
 @dataclass(frozen=True, eq=False)
 class RoleFit:
     """The mutual information of heads and fillers, smoothed over similar fillers.
@@ -34,11 +40,16 @@ class RoleFit:
     sharpness: float
 
     def __post_init__(self) -> None:
+        if recorded_fits(self.lexicon, self.sharpness):
+            return
         if self.lexicon.corpus is None:
             raise CorpusError("Substitutes are judged in a corpus: give PhraseEncoder one.")
 
     def __call__(self, role: str, heads: np.ndarray, fillers: np.ndarray) -> np.ndarray:
         """The fit of each filler to its head; 0 means no evidence either way."""
+        if recorded := recorded_fits(self.lexicon, self.sharpness):
+            rows, fits = recorded
+            return fits[ROLES.index(role), rows.searchsorted(heads), rows.searchsorted(fillers)]
         distinct, inverse = np.unique(fillers, return_inverse=True)
         words, shares = self._background(ROLE_TAGS[role])
         at_large = self._density(words, shares, distinct)[inverse]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from copy import copy
-from functools import lru_cache, partial
+from functools import lru_cache, partial, singledispatch
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ def look_up(
     if refuse_unknown and parser is None:
         _refuse_blank(items, index)
     key = ("reader", space.fingerprint_, corpus and corpus.fingerprint)
-    reader = memoized(key, lambda: _Reader(copy(space), corpus), 2**24)
+    reader = memoized(key, lambda: reader_for(copy(space), corpus), 2**24)
     phrases = reader.read(items, index, pattern, parser)
     members: dict[Grammar, list[int]] = defaultdict(list)
     for id_, phrase in enumerate(phrases):
@@ -80,7 +80,8 @@ class _Reader:
             try:
                 phrases[id_] = by_pattern(text) if by_pattern else read_free(text, self.tokenizer)
             except ValueError as error:
-                raise ValueError(f"{row_of(id_, index)}: {error}") from None
+                kind = UnknownWordError if isinstance(error, UnknownWordError) else ValueError
+                raise kind(f"{row_of(id_, index)}: {error}") from None
         return phrases
 
     def spelling(self, node: Node) -> str:
@@ -100,6 +101,12 @@ class _Reader:
             rows = {word: self.find(word, role) for word in set(words)}
             columns.append([rows[word] for word in words])
         return np.array(columns).T
+
+
+@singledispatch
+def reader_for(space: Space, corpus: Corpus | None) -> _Reader:
+    """The space of a bundle registers a reader that needs no corpus."""
+    return _Reader(space, corpus)
 
 
 def _find(space: Space, word: str, role: str) -> int:
