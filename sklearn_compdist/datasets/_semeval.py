@@ -46,6 +46,7 @@ def load_semeval2010(
         ids : ndarray of str of shape (n,)
             The name of each instance, such as "access.n.1".
         name, citation : str
+            The name of the set, and the paper to cite.
 
     Raises
     ------

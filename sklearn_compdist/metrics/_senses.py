@@ -48,7 +48,7 @@ def paired_f(y_true: Any, y_pred: Any, *, words: Any = None) -> float:
     """Return each word's paired F-score, averaged with its number of instances as weight.
 
     Of the pairs of instances, let S share a sense and C a cluster. The score is
-    2 |S ∩ C| / (|S| + |C|), or 1 if both are empty. It rewards few clusters.
+    ``2 |S ∩ C| / (|S| + |C|)``, or 1 if both are empty. It rewards few clusters.
 
     Parameters
     ----------

@@ -58,7 +58,7 @@ class WardPearsonSenseInducer(
     n_senses_ : int
         The number of senses. It is 1 if the tree has no more than `min_senses`
         contexts, or fewer than `min_senses` distinct ones.
-    cluster_centers_ : ndarray of shape (n_senses_, n_features)
+    cluster_centers_ : ndarray of shape (n_senses, n_features)
         For each sense, the mean of its contexts in the tree.
     linkage_ : ndarray of shape (n_leaves - 1, 4)
         The tree, in the format of :func:`scipy.cluster.hierarchy.linkage`.
@@ -71,7 +71,7 @@ class WardPearsonSenseInducer(
         The Caliński–Harabasz score of each candidate, on the contexts in the tree.
     n_features_in_ : int
         The number of features seen in :meth:`fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         The names of those features, if they are all strings.
 
     Notes
@@ -190,7 +190,7 @@ class WardPearsonSenseInducer(
 
         Returns
         -------
-        ndarray of shape (n_samples, n_senses_)
+        ndarray of shape (n_samples, n_senses)
             The distances 1 − r, from 0 to 2.
         """
         return self._distances(X)
