@@ -108,3 +108,11 @@ def test_page_runs(page, inputs, tmp_path, monkeypatch, cold_cache, request):
     pyplot.close("all")
     if needs_parser:
         pytest.skip(f"The blocks that need {PARSER} did not run; the others passed")
+
+
+def test_ci_runs_the_commands_that_open_the_readme():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    ci = (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+    install_and_demo, install_and_test = re.findall(r"bin/activate && (.+)", readme)
+    for command in [*install_and_demo.split(" && "), *install_and_test.split(" && ")]:
+        assert f" {command}\n" in ci
