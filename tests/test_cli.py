@@ -148,3 +148,8 @@ def test_errors_are_one_line(saved, capsys, arguments, message):
     assert main([*arguments, "--corpus", saved]) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def test_the_number_of_senses_can_be_chosen(saved, capsys):
+    assert main(["senses", "bank", "--corpus", saved, "--n-senses", "4", "--json"]) == 0
+    assert len(json.loads(capsys.readouterr().out)) == 4

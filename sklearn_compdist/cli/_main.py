@@ -46,6 +46,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with on_cluster(arguments.scheduler):
             arguments.run(arguments)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        sys.stdout = None
+        return 141
     except (ValueError, OSError, ImportError) as error:
         print(f"compdist: error: {error}", file=sys.stderr)
         return 1

@@ -3,28 +3,41 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from sklearn.utils import check_scalar
+
 from sklearn_compdist import experiments
 from sklearn_compdist.cli._options import add_model_options
 from sklearn_compdist.cli._tables import format_senses
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.senses import Sense
+from sklearn_compdist.senses import Sense, WardPearsonSenseInducer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_options(parser)
     parser.add_argument("words", nargs="+", metavar="WORD", help="as in draw or draw/VERB")
+    parser.add_argument(
+        "--n-senses", type=int, metavar="N", help="default: the best number from 2 to 10"
+    )
 
 
 def run(arguments: Namespace) -> None:
     corpus = Corpus.load(arguments.corpus)
-    found = describe(corpus, arguments.words, arguments.preset, arguments.n_jobs)
+    found = describe(
+        corpus, arguments.words, arguments.preset, arguments.n_jobs, arguments.n_senses
+    )
     if arguments.json:
         print(json.dumps([sense._asdict() for word in found for sense in word], indent=2))
     else:
         print("\n\n".join(map(format_senses, found)))
 
 
-def describe(corpus: Corpus, words: list[str], preset: str, n_jobs: int) -> list[list[Sense]]:
-    model = experiments.make_model(corpus, "verb-only", senses=True, preset=preset, n_jobs=n_jobs)
-    encoder = model["words"].fit()
+def describe(
+    corpus: Corpus, words: list[str], preset: str, n_jobs: int, n_senses: int | None = None
+) -> list[list[Sense]]:
+    inducer = WardPearsonSenseInducer()
+    if n_senses is not None:
+        check_scalar(n_senses, "--n-senses", int, min_val=1)
+        inducer.set_params(min_senses=n_senses, max_senses=n_senses)
+    model = experiments.make_model(corpus, "verb-only", preset=preset, n_jobs=n_jobs)
+    encoder = model["words"].set_params(senses=inducer).fit()
     return [encoder.describe_senses(word) for word in words]

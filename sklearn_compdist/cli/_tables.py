@@ -10,7 +10,7 @@ def format_senses(senses: list[Sense]) -> str:
     """Each sense of a word with its size, typical context words and examples."""
     if not senses:
         return "The word has no contexts, and so no senses."
-    lines = [f"{senses[0].word}: {len(senses)} sense{'s' * (len(senses) > 1)}"]
+    lines = [f"{senses[0].word.removesuffix('/X')}: {len(senses)} sense{'s' * (len(senses) > 1)}"]
     for sense in senses:
         words = ", ".join(word.rpartition("/")[0] or word for word in sense.context_words)
         lines.append(f"  {sense.label}. {sense.size:,} contexts: {words}")

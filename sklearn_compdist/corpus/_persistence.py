@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -118,6 +119,20 @@ class PersistenceMixin(Columns):
 
     @classmethod
     def _reopen(cls, path: str, fingerprint: str) -> Self:
+        """Open the corpus where it was, or else where this process has loaded the same one."""
+        try:
+            return cls._load_unchanged(path, fingerprint)
+        except CorpusError as error:
+            for known in list(_OPEN.values()):
+                if known.fingerprint == fingerprint and known.path is not None:
+                    with suppress(CorpusError):
+                        return cls._load_unchanged(known.path, fingerprint)
+            raise CorpusError(
+                f"{error} If it is now elsewhere, run `corpus = Corpus.load(new_path)` first."
+            ) from None
+
+    @classmethod
+    def _load_unchanged(cls, path: StrPath, fingerprint: str) -> Self:
         corpus = cls.load(path)
         if corpus.fingerprint != fingerprint:
             raise CorpusError(

@@ -17,6 +17,8 @@ from sklearn_compdist.phrases import EncodedPhrases, PhraseEncoder
 from sklearn_compdist.phrases._input import distinct_items
 from sklearn_compdist.phrases._lookup import _Reader
 
+_NO_ROLES = "the words' roles are not sure (give a pattern, or a column for each role)"
+
 
 def evaluate(
     corpus: Corpus,
@@ -80,7 +82,8 @@ def evaluate(
             similarities[variant] = pipeline[1:].fit(encoded[:1]).predict(encoded)
             coverage[variant] = float(encoded.known.mean())
         except PhraseShapeError:
-            left_out[variant] = "no meaning for these phrases"
+            has_roles = all(group.grammar.has_roles for group in encoded.groups)
+            left_out[variant] = "no meaning for these phrases" if has_roles else _NO_ROLES
         except CorpusError:
             if corpus.is_parsed and corpus.is_tagged:
                 raise

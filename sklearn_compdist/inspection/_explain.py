@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from sklearn_compdist.bundle._encoder import BundledEncoder
 from sklearn_compdist.compose._functional import TensorComposer
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.phrases._disambiguation import context_links
@@ -127,6 +128,8 @@ def explain(pipeline: Pipeline, first: Any, second: Any) -> Explanation:
         raise TypeError(
             f"explain takes a Pipeline that starts with a PhraseEncoder, got {pipeline!r:.80}."
         )
+    if isinstance(pipeline[0], BundledEncoder):
+        raise TypeError("explain needs the corpus, which a bundle lacks. Use the original model.")
     pair = np.empty((1, 2), object)
     pair[0, 0], pair[0, 1] = first, second
     encoded = pipeline[0].transform(pair)

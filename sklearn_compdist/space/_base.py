@@ -232,9 +232,15 @@ def unit_rows(vectors: Any) -> np.ndarray:
 
 
 def content_words(corpus: Corpus, stop_list: Collection[str]) -> np.ndarray:
-    """Mark the nouns, verbs, adjectives and adverbs, or with no tags all words, bar stop words."""
+    """Mark the nouns, verbs, adjectives and adverbs, bar stop words.
+
+    With no tags, the most frequent 1% of the words, up to 150, stand for the function words.
+    """
     tags = ("NOUN", "VERB", "ADJ", "ADV") if corpus.is_tagged else ("X",)
     is_content = np.isin(corpus.word_tags, tags)
+    if not corpus.is_tagged:
+        words = np.flatnonzero(is_content)
+        is_content[words[: min(150, len(words) // 100)]] = False
     for text in stop_list:
         for word in (text, *(f"{text.lower()}/{tag}" for tag in tags)):
             if word in corpus.word_ids:

@@ -27,8 +27,8 @@ class CountSpace(Space):
     ----------
     n_basis : int, default=2000
         How many of the most frequent content words (nouns, verbs, adjectives and adverbs, or
-        any word of an untagged corpus) are dimensions; with dependency contexts, how many of the
-        most frequent features.
+        all but the commonest words of an untagged corpus) are dimensions; with dependency
+        contexts, how many of the most frequent features.
     window : int, default=5
         Tokens on each side, inside the sentence.
     context : {"window", "sentence", "dependency"}, default="window"

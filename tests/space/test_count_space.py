@@ -303,3 +303,9 @@ def test_refusals(small, monkeypatch, cold_cache):
     monkeypatch.setattr(_validation, "MAX_DENSE_BYTES", 100)
     with pytest.raises(ValueError, match="past the limit"):
         CountSpace().fit(small)
+
+
+def test_the_commonest_untagged_words_are_no_dimensions():
+    corpus = Corpus.from_sentences([["the", f"w{i}", "of", f"w{i + 1}"] for i in range(250)])
+    space = CountSpace(min_count=1).fit(corpus)
+    assert set(space.words_) - set(space.basis_) == {"the/X", "of/X"}

@@ -111,7 +111,8 @@ def test_exported_counts_give_the_same_senses_and_tensors(corpus, space, lemmas,
     X = pairs[0][:6]
     space.save_word2vec(tmp_path / "counts.txt")
     assert_allclose(predict(PretrainedSpace(tmp_path / "counts.txt")), predict(space), atol=1e-5)
-    assert_allclose(predict(PretrainedSpace(*lemmas)), predict(space), atol=1e-5)
+    # A lemma with two tags has one vector here, which moves the mean context a little.
+    assert_allclose(predict(PretrainedSpace(*lemmas)), predict(space), atol=1e-4)
 
 
 def test_without_a_corpus(lemmas):
