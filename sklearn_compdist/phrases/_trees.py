@@ -74,10 +74,10 @@ def parse(texts: Sequence[str], parser: Any) -> list[list[Node]]:
     if missing := [text for text, nodes in parsed.items() if nodes is None]:
         nlp = _load_named(parser) if is_named else load_pipeline(parser)
         unneeded = [name for name in ("ner", "textcat") if name in nlp.pipe_names]
-        # Line breaks and runs of spaces would be tokens, which mislead the parser.
-        docs = nlp.pipe(
-            (" ".join(text.split()) for text in missing), batch_size=64, disable=unneeded
-        )
+        # Line breaks and runs of spaces would be tokens, which mislead the parser. So do
+        # curly apostrophes.
+        cleaned = (" ".join(text.replace("’", "'").split()) for text in missing)
+        docs = nlp.pipe(cleaned, batch_size=64, disable=unneeded)
         for text, doc in zip(missing, docs, strict=True):
             if not has_tree(doc):
                 raise ValueError(

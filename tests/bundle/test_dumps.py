@@ -104,13 +104,15 @@ def dumped(here):
     return model.predict(X)
 
 
-def test_moved_corpus_is_reported_and_found_through_a_link(dumped):
+def test_moved_corpus_is_reported_and_found_once_loaded(dumped):
     Path("en.corpus").rename("moved.corpus")
-    with pytest.raises(CorpusError, match=r"no corpus at .*en\.corpus\. Was it moved"):
+    with pytest.raises(
+        CorpusError, match=r"no corpus at .*en\.corpus\. .* Corpus\.load\(new_path\)"
+    ):
         joblib.load("model.joblib")
-    Path("en.corpus").symlink_to("moved.corpus", target_is_directory=True)
+    corpus = Corpus.load("moved.corpus")
     model = joblib.load("model.joblib")
-    assert model[0].corpus.path == Corpus.load("moved.corpus").path
+    assert model[0].corpus.path == corpus.path
     assert_allclose(model.predict(X), dumped)
 
 
