@@ -35,11 +35,11 @@ def _recipe_on_all_words(corpus_path: Path, phrases: np.ndarray) -> Cost:
 def paper_preset(data: Data) -> Iterator[Row]:
     phrases = np.concatenate([rated.data for rated in data.rated_sets().values()])
     peer = isolated(_recipe_on_all_words, data.corpus_path, phrases)
-    command = "evaluate", *data.rating_files, "--corpus", data.corpus_path, "--preset", "paper"
+    command = "evaluate", *data.rating_files, "--corpus", data.corpus_path, "--preset"
+    paper, best = (isolated(run_command, *command, preset) for preset in ("paper", "best"))
     note = f"the peer only clusters the {peer.value} words; scaled from {_SAMPLED_WORDS}"
-    yield Row(
-        "compdist evaluate --preset paper", isolated(run_command, *command), RECIPE, peer, note
-    )
+    yield Row("compdist evaluate --preset paper", paper, RECIPE, peer, note)
+    yield Row("compdist evaluate --preset best", best, "--preset paper", paper)
 
 
 def _one_candidate(corpus_path: Path, ratings: Path, model: str) -> Cost:

@@ -16,7 +16,7 @@ from sklearn_compdist.tensors._factored import BLOCK_ELEMENTS, FactoredTensor, s
 _MAX_MATRIX_ELEMENTS = 1 << 25
 _ELEMENTS_PER_BATCH = 1 << 19
 _PHRASES_PER_PASS = 64  # Their vectors stay in the processor's cache.
-_RANK_WORTH_STORING = 400  # Below it, building a matrix is as quick as writing it.
+_RANK_WORTH_STORING = 250  # Below it, building a matrix is as quick as writing it.
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,16 +20,25 @@ def _mean_rows(
     indptr: np.ndarray, indices: np.ndarray, counts: np.ndarray, vectors: np.ndarray, unit: bool
 ) -> np.ndarray:
     means = np.zeros((len(indptr) - 1, vectors.shape[1]), vectors.dtype)
+    shares = np.empty(len(counts), vectors.dtype)
     for row in range(len(means)):
-        mean = means[row]
-        total = counts[indptr[row] : indptr[row + 1]].sum()
-        for entry in range(indptr[row], indptr[row + 1]):
-            vector = vectors[indices[entry]]
-            share = vectors.dtype.type(counts[entry]) / vectors.dtype.type(total)
+        mean, start, stop = means[row], indptr[row], indptr[row + 1]
+        total = vectors.dtype.type(counts[start:stop].sum())
+        for entry in range(start, stop):
+            shares[entry] = vectors.dtype.type(counts[entry]) / total
             if unit:
-                share *= vectors.dtype.type(_inverse_length(vector))
-            for column in range(len(mean)):
-                mean[column] += share * vector[column]
+                shares[entry] *= vectors.dtype.type(_inverse_length(vectors[indices[entry]]))
+        # Reading four vectors at once hides most of the wait for memory.
+        for i in range(start, stop - 3, 4):
+            a, b, c, d = shares[i], shares[i + 1], shares[i + 2], shares[i + 3]
+            p, q = vectors[indices[i]], vectors[indices[i + 1]]
+            r, s = vectors[indices[i + 2]], vectors[indices[i + 3]]
+            for j in range(len(mean)):
+                mean[j] = mean[j] + a * p[j] + b * q[j] + c * r[j] + d * s[j]
+        for i in range(stop - (stop - start) % 4, stop):
+            a, p = shares[i], vectors[indices[i]]
+            for j in range(len(mean)):
+                mean[j] += a * p[j]
     return means
 
 

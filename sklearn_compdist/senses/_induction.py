@@ -43,9 +43,13 @@ def _adapted(clusterer: BaseEstimator, contexts: np.ndarray) -> BaseEstimator:
     clusterer = clone(clusterer)
     if isinstance(clusterer, WardPearsonSenseInducer):
         clusterer._check_parameters()
-        n_distinct = len({xxh3_64_intdigest(row.tobytes()) for row in contexts})
-        if 2 < n_distinct <= clusterer.min_senses:
-            clusterer.set_params(min_senses=n_distinct - 1, max_senses=n_distinct - 1)
+        distinct = set()
+        for row in contexts:
+            distinct.add(row.tobytes())
+            if len(distinct) > clusterer.min_senses:
+                return clusterer
+        if len(distinct) > 2:
+            clusterer.set_params(min_senses=len(distinct) - 1, max_senses=len(distinct) - 1)
     return clusterer
 
 

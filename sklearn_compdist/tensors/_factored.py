@@ -1,6 +1,6 @@
 """A tensor kept as a weighted sum of outer products."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from sklearn_compdist._validation import check_dense_size
+from sklearn_compdist.tensors._rows import mix_rows, project_rows
 
 BLOCK_ELEMENTS = 1 << 23
 _SMALL_MATRIX_ELEMENTS = 1 << 19
@@ -67,16 +68,6 @@ class FactoredTensor:
         """The distinct vectors on an axis."""
         return self.tables[axis][self._distinct[axis][0]]
 
-    def _blocks(self, axis: int) -> Iterator[tuple[slice, np.ndarray]]:
-        """The distinct vectors on an axis, in pieces that stay in the processor's cache.
-
-        They are float64: products of many factors overflow float32, and its rounding would make
-        a phrase's result depend visibly on the batch.
-        """
-        rows = self._distinct[axis][0]
-        for block in slices(len(rows), max(64, (1 << 16) // self.shape[axis])):
-            yield block, self.tables[axis][rows[block]].astype(np.float64, copy=False)
-
     def _summing(self, axis: int, columns: np.ndarray, n_columns: int) -> sparse.csr_array:
         """Add weighted terms, which stand in `columns`, by their vector on an axis."""
         distinct, terms = self._distinct[axis]
@@ -89,7 +80,7 @@ class FactoredTensor:
 
     def _project(self, axis: int, vectors: np.ndarray | None) -> np.ndarray:
         vectors = np.ones((1, self.shape[axis])) if vectors is None else vectors
-        return np.concatenate([block @ vectors.T for _, block in self._blocks(axis)])
+        return project_rows(self.tables[axis], self._distinct[axis][0], vectors)
 
     def contract(self, vectors: Sequence[np.ndarray | None], keep: int) -> np.ndarray:
         """Contract every axis but `keep`, for many phrases at once.
@@ -129,9 +120,7 @@ class FactoredTensor:
                 values = np.ones((len(self.rows), 1))
                 for axis in axes:
                     values = values * self.term_values(axis, operands.get(axis))
-            shares = summing @ values
-            for block, kept in self._blocks(keep):
-                result[batch] += shares[block].T @ kept
+            result[batch] = mix_rows(self.tables[keep], self._distinct[keep][0], summing @ values)
         return result
 
     def toarray(self) -> np.ndarray:
