@@ -45,7 +45,8 @@ def vector_files(data: Data) -> Iterator[Row]:
         ("GloVe", glove, {"no_header": True}),
         ("word2vec binary", binary, {"binary": True}),
     ]:
-        ours, peer = isolated(_ours, path), isolated(_peer, path, options)
+        runs = [(isolated(_ours, path), isolated(_peer, path, options)) for _ in range(3)]
+        ours, peer = (min(costs, key=lambda c: c.seconds) for costs in zip(*runs, strict=True))
         np.testing.assert_array_equal(ours.value, peer.value)
         yield Row(f"read {name}, {size}", ours, "gensim", peer, "with hashing and caching")
     yield Row(f"fit again, {size}", isolated(_ours, text, True))

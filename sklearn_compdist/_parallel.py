@@ -105,3 +105,9 @@ def _in_threads(function: Callable[[T], R], items: Sequence[T], n_jobs: int | No
             return
         with ThreadPoolExecutor(n_threads, _THREAD_NAME) as pool:
             yield from pool.map(partial(_call, function), items)
+
+
+def blas_threads() -> int:
+    """How many threads BLAS may use now."""
+    libraries = _controller().select(user_api="blas").lib_controllers
+    return min((library.num_threads for library in libraries), default=1)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
 from itertools import chain, count
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
 from sklearn_compdist.phrases import Phrase
+from sklearn_compdist.phrases._phrase import Grammar
 
 T = TypeVar("T", bound=Hashable)
 
@@ -42,10 +44,18 @@ def number(keys: Iterable[T]) -> tuple[list[T], NDArray[np.intp]]:
     return list(ids), places
 
 
-def phrase_key(phrase: Phrase | str) -> tuple[str, object]:
+def phrase_key(phrase: Phrase | str) -> str:
     """What two phrases share when they differ only in letter case or typography."""
-    text = unicodedata.normalize("NFKC", str(phrase)).casefold().removesuffix(".")
-    return text, None if isinstance(phrase, str) else phrase.grammar
+    if isinstance(phrase, str):
+        text, shape = phrase, ""
+    else:
+        text, shape = " ".join(phrase.words), _shape(phrase.grammar)
+    return f"{unicodedata.normalize('NFKC', text).casefold().removesuffix('.')}\t{shape}"
+
+
+@cache
+def _shape(grammar: Grammar) -> str:
+    return f"{grammar}\t"
 
 
 def _head(phrase: Phrase | str) -> str:
@@ -59,7 +69,8 @@ def to_bunch(
     if not isinstance(ratings, Ratings):
         values, raters, marks = map(np.array, zip(*(j[2:] for j in ratings), strict=True))
         ratings = Ratings(*number(j[:2] for j in ratings), values.astype(float), raters, marks)
-    _, group_of_pair = number((phrase_key(a), phrase_key(b)) for a, b in ratings.pairs)
+    keys = map(phrase_key, chain.from_iterable(ratings.pairs))
+    _, group_of_pair = number(map("\t".join, zip(keys, keys, strict=True)))
     pairs = [ratings.pairs[i] for i in np.unique(group_of_pair, return_index=True)[1].tolist()]
     data = np.fromiter(chain.from_iterable(pairs), object).reshape(-1, 2)
     groups = group_of_pair[ratings.pair_ids]

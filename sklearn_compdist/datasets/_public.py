@@ -144,11 +144,7 @@ _MOST_RATINGS = 10_000  # No public set has more.
 
 def content_digest(ratings: Ratings) -> str:
     """A digest of phrases and ratings that ignores row order, letter case and raters' names."""
-    shape = cache(lambda grammar: f"{grammar}\t" if grammar else "")
-    pairs = [
-        "".join([f"{text}\t{shape(grammar)}" for text, grammar in map(phrase_key, pair)])
-        for pair in ratings.pairs
-    ]
+    pairs = [phrase_key(first) + phrase_key(second) for first, second in ratings.pairs]
     values = map(cache("{:.6g}\n".format), ratings.values.tolist())
     lines = sorted(map(add, map(pairs.__getitem__, ratings.pair_ids.tolist()), values))
     return hashlib.sha256("".join(lines).encode()).hexdigest()[:16]

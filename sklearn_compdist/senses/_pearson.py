@@ -1,6 +1,7 @@
 """Pearson distances, as products of centred unit rows."""
 
 import math
+import mmap
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -9,12 +10,15 @@ from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from sklearn_compdist._parallel import blas_threads, parallel_map
+
 Matrix: TypeAlias = NDArray | sparse.sparray | sparse.spmatrix
 
 # Lets sums be vectorised, but keeps the meaning of infinity and NaN.
 VECTORIZE = {"reassoc", "contract"}
 
 _BLOCK_ROWS = 512
+_SLOW_TO_CLAIM_BYTES = 2**26
 _BLOCK_VALUES = 2**20
 # Above this share of non-zeros, BLAS beats a sparse product.
 _MAX_SPARSE_DENSITY = 1 / 32
@@ -114,6 +118,8 @@ def condensed_pearson_distances(X: Matrix) -> tuple[NDArray, NDArray]:
         unit -= unit[:: math.isqrt(n_rows)].mean(axis=0)
 
     distances = np.empty(n_rows * (n_rows - 1) // 2)
+    if distances.nbytes > _SLOW_TO_CLAIM_BYTES:
+        _claim_pages(distances)
     half_norms = np.empty(n_rows)
     relative_error = _PRODUCT_ERROR * float(np.finfo(unit.dtype).eps)
     absolute_error = (_UNIT_ROW_ERROR * float(np.finfo(X.dtype).eps)) ** 2
@@ -121,6 +127,13 @@ def condensed_pearson_distances(X: Matrix) -> tuple[NDArray, NDArray]:
         half_norms[start : start + len(products)] = products.diagonal() / 2
         _write_condensed(products, half_norms, start, relative_error, absolute_error, distances)
     return distances, kept
+
+
+def _claim_pages(array: NDArray) -> None:
+    """The first write to each page is slow, so share those writes among BLAS's threads."""
+    n_threads = blas_threads()
+    parts = np.array_split(array[:: mmap.PAGESIZE // array.itemsize], n_threads)
+    list(parallel_map(lambda part: np.copyto(part, 0), parts, n_threads, None, share_memory=True))
 
 
 def _upper_products(unit: Matrix, offsets: NDArray) -> Iterator[tuple[int, NDArray]]:

@@ -11,7 +11,7 @@ from sklearn_compdist.exceptions import FormatError
 from sklearn_compdist.space._vector_text import HEADER, Batch, check_size
 
 MAX_WORD_BYTES = 2**12
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**19  # Small enough to stay in the processor's cache.
 # Up to the next space, bytes that could be more of a word.
 _MORE_TEXT = re.compile(rb"(?:[!-~]|[\xc2-\xf4][\x80-\xbf]{1,3}){0,100} ")
 
@@ -33,7 +33,7 @@ def read_binary(
         data += block
         # Leave a record to the next block unless it is sure to be whole.
         limit = len(data) - n_bytes - 2 * MAX_WORD_BYTES if block else len(data)
-        words, values, start = [], [], 0
+        words, values, start, view = [], [], 0, memoryview(data)
         while start < limit and n_words < wanted:
             space = data.find(b" ", start, start + MAX_WORD_BYTES)
             if space < 0 or space + n_bytes >= len(data):
@@ -42,7 +42,7 @@ def read_binary(
                 space = _end_of_word(data, space, d)
             words.append(data[start:space].lstrip(b"\n").decode(encoding, "backslashreplace"))
             start = space + 1 + n_bytes
-            values.append(data[space + 1 : start])
+            values.append(view[space + 1 : start])
             n_words += 1
         if n_words < wanted and (start < limit or not block):
             raise FormatError(
