@@ -125,11 +125,14 @@ def _disambiguate(
     neighbours = unit_rows(plain) if inventory.unit_words else plain
     background = inventory.background if rule.sense_vectors == "shifted" else {}
     step = max(32, _CONTEXT_ELEMENTS // plain.shape[1])
+    # In the order of the loop, so that each batch of contexts is a run of rows.
+    contexts, row = contexts[np.concatenate([in_context[:0], *(places_of[s] for s in found)])], 0
     for (slot, word_senses), size in zip(found.items(), sizes, strict=True):
         places, own = places_of[slot], table[start : start + size]
         for first in range(0, len(places), step):
             batch = places[first : first + step]
-            correlations = correlate(mean_vectors(contexts[batch], neighbours), word_senses)
+            means = mean_vectors(contexts, neighbours, rows=range(row, row + len(batch)))
+            correlations, row = correlate(means, word_senses), row + len(batch)
             senses[batch] = correlations.argmax(axis=1)
             if not rule.is_discrete:
                 own[first : first + step] = rule.vectors(

@@ -43,18 +43,21 @@ def _mean_rows(
 
 
 def mean_vectors(
-    counts: sparse.csr_array, vectors: np.ndarray, *, unit: bool = False
+    counts: sparse.csr_array, vectors: np.ndarray, *, unit: bool = False, rows: range | None = None
 ) -> np.ndarray:
     """For each row of word counts, the mean of those words' vectors; zero for an empty row.
 
-    With `unit` each word is first scaled to length 1.
+    With `unit` each word is first scaled to length 1. `rows` takes some consecutive rows, far
+    more quickly than slicing `counts` would.
     """
     table = np.ascontiguousarray(vectors).view()
     table.setflags(write=False)  # One compiled version for mapped and fresh arrays.
+    indptr = counts.indptr if rows is None else counts.indptr[rows.start : rows.stop + 1]
+    entries = slice(indptr[0], indptr[-1])
     return _mean_rows(
-        counts.indptr.astype(np.int64, copy=False),
-        counts.indices.astype(np.int32, copy=False),
-        counts.data.astype(np.float32, copy=False),
+        (indptr - indptr[0]).astype(np.int64, copy=False),
+        counts.indices[entries].astype(np.int32, copy=False),
+        counts.data[entries].astype(np.float32, copy=False),
         table,
         unit,
     )
