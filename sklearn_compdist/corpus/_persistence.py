@@ -104,13 +104,13 @@ class PersistenceMixin(Columns):
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._path is not None:
-            return self._reopen, (str(self._path), self.fingerprint)
+            return _restore, (type(self), "_reopen", str(self._path), self.fingerprint)
         # joblib sends a worker an np.memmap's file name, while a dump holds its data.
         store = self._store
         if self._owns_files and multiprocessing.parent_process() is not None:
             # A worker's own temporary files may be gone before its result is unpickled.
             store = replace(store, arrays={k: np.array(v) for k, v in store.arrays.items()})
-        return self._reuse, (store, None)
+        return _restore, (type(self), "_reuse", store, None)
 
     @classmethod
     def _reuse(cls, store: Store, path: Path | None) -> Self:
@@ -149,3 +149,8 @@ def _absolute(path: StrPath) -> Path:
 def _remove_folder(folder: Path, owner: int) -> None:
     if os.getpid() == owner:  # not in a forked child
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _restore(cls: type, method: str, *arguments: Any) -> Any:
+    """Call a class method. cloudpickle would pickle the method itself by value, with `_OPEN`."""
+    return getattr(cls, method)(*arguments)

@@ -15,6 +15,7 @@ from filelock import FileLock
 from sklearn.base import clone
 
 from sklearn_compdist.corpus import Corpus, _storage
+from sklearn_compdist.datasets import make_corpus
 from sklearn_compdist.exceptions import CorpusError, FormatError
 
 OTHER = "1\tother\t_\t_\t_\t_\t0\t_\t_\t_\n"
@@ -193,3 +194,11 @@ def test_temporary_folder_goes_with_the_corpus(tmp_path, read, monkeypatch):
     del corpus
     gc.collect()
     assert not list(tmp_path.iterdir())
+
+
+def test_cloudpickle_as_used_by_dask(tmp_path):
+    cloudpickle = pytest.importorskip("cloudpickle")
+    own = make_corpus(200).corpus
+    assert pickle.loads(cloudpickle.dumps(own)) == own
+    own.save(tmp_path / "saved")
+    assert pickle.loads(cloudpickle.dumps(own)) == own
