@@ -4,6 +4,7 @@ import pickle
 import signal
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import joblib
 import numpy as np
@@ -61,7 +62,7 @@ def test_resumes_from_finished_chunks(index, tmp_path):
 def test_resumes_after_reading(index, monkeypatch):
     expected, _ = index()
     with monkeypatch.context() as patch:
-        patch.setattr(_builder, "build_index", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(_builder, "build_index", Mock(side_effect=KeyboardInterrupt))
         assert index()[0] is None
     assert index() == (expected, 0)
 
