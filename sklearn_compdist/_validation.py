@@ -25,6 +25,13 @@ def check_dense_size(shape: tuple[int, ...], dtype: Any, what: str, remedy: str)
         )
 
 
+def kernel_input(values: np.ndarray, dtype: type | None = None) -> np.ndarray:
+    """A contiguous, read-only view, so that one compiled kernel serves mapped and fresh arrays."""
+    view: np.ndarray = np.ascontiguousarray(values, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
 def seeded_clone(estimator: BaseEstimator, seed: int) -> BaseEstimator:
     """Clone an estimator and seed whatever is unseeded in it, so that its result can be cached."""
     estimator = clone(estimator)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.utils import check_scalar
 
+from sklearn_compdist._validation import kernel_input
 from sklearn_compdist.corpus import _arguments, _contexts
 from sklearn_compdist.corpus._columns import Columns
 from sklearn_compdist.corpus._grammar import relation_kinds
@@ -149,8 +150,8 @@ class QueryMixin(Columns):
         return _contexts.count_contexts(
             self._arrays,
             self._relation_kinds,
-            _kernel_input(positions, np.int64),
-            _kernel_input(columns, np.int32),
+            kernel_input(positions, np.int64),
+            kernel_input(columns, np.int32),
             n_columns,
             kind,
             window,
@@ -234,10 +235,3 @@ class QueryMixin(Columns):
             bad = array.min() if array.min() < 0 else array.max()
             raise IndexError(f"Position {bad} is outside the corpus of {self.n_tokens} tokens.")
         return array.astype(np.int64, copy=False)
-
-
-def _kernel_input(values: np.ndarray, dtype: type) -> np.ndarray:
-    """Give an array the one layout that the kernels are compiled for."""
-    view: np.ndarray = np.ascontiguousarray(values, dtype).view()
-    view.flags.writeable = False
-    return view

@@ -5,7 +5,6 @@ A save writes a new data folder and then replaces the manifest, which is one ato
 
 import hashlib
 import json
-import mmap
 import os
 import re
 import secrets
@@ -21,6 +20,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from sklearn_compdist._pages import release_pages
 from sklearn_compdist.corpus._writer import DTYPES, JOURNAL, PIECE_BYTES, Writer, array_file
 from sklearn_compdist.exceptions import CorpusError
 
@@ -78,8 +78,7 @@ def copy_store(store: Store, writer: Writer) -> dict[str, Any]:
         step = PIECE_BYTES // array.itemsize
         for start in range(0, len(array), step):
             writer.append(**{name: array[start : start + step]})
-            if isinstance(array.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-                array.base.madvise(mmap.MADV_DONTNEED)
+            release_pages(array)
     return store.annotation
 
 

@@ -4,6 +4,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist._validation import kernel_input
 from sklearn_compdist.space._base import unit_rows
 
 
@@ -50,15 +51,13 @@ def mean_vectors(
     With `unit` each word is first scaled to length 1. `rows` takes some consecutive rows, far
     more quickly than slicing `counts` would.
     """
-    table = np.ascontiguousarray(vectors).view()
-    table.setflags(write=False)  # One compiled version for mapped and fresh arrays.
     indptr = counts.indptr if rows is None else counts.indptr[rows.start : rows.stop + 1]
     entries = slice(indptr[0], indptr[-1])
     return _mean_rows(
         (indptr - indptr[0]).astype(np.int64, copy=False),
         counts.indices[entries].astype(np.int32, copy=False),
         counts.data[entries].astype(np.float32, copy=False),
-        table,
+        kernel_input(vectors),
         unit,
     )
 

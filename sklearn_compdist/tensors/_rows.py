@@ -9,6 +9,8 @@ from collections.abc import Iterator
 import numba
 import numpy as np
 
+from sklearn_compdist._validation import kernel_input
+
 _FEW_VECTORS = 4  # Up to here, copying rows for BLAS takes longer than the arithmetic.
 
 
@@ -16,7 +18,7 @@ def project_rows(table: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> np
     """table[rows] @ vectors.T"""
     if len(vectors) <= _FEW_VECTORS and table.flags.c_contiguous:
         return _project(
-            _read_only(table), rows.astype(np.intp), np.array(vectors, float, order="C")
+            kernel_input(table), rows.astype(np.intp), np.array(vectors, float, order="C")
         )
     return np.concatenate([block @ vectors.T for _, block in _blocks(table, rows)])
 
@@ -24,7 +26,7 @@ def project_rows(table: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> np
 def mix_rows(table: np.ndarray, rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """shares.T @ table[rows]"""
     if shares.shape[1] <= _FEW_VECTORS and table.flags.c_contiguous:
-        return _mix(_read_only(table), rows.astype(np.intp), np.array(shares, float, order="C"))
+        return _mix(kernel_input(table), rows.astype(np.intp), np.array(shares, float, order="C"))
     result = np.zeros((shares.shape[1], table.shape[1]))
     for places, block in _blocks(table, rows):
         result += shares[places].T @ block
@@ -37,13 +39,6 @@ def _blocks(table: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.nda
     for start in range(0, len(rows), size):
         places = slice(start, start + size)
         yield places, table[rows[places]].astype(np.float64, copy=False)
-
-
-def _read_only(table: np.ndarray) -> np.ndarray:
-    """One compiled version then serves mapped and fresh arrays."""
-    view = np.asarray(table).view()
-    view.setflags(write=False)
-    return view
 
 
 @numba.njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
