@@ -13,7 +13,8 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     A byte-order mark decides the encoding, or else the first that fits of `encoding`, UTF-8,
     Windows-1252 and Latin-1.
     """
-    return _decoded(data, encoding).unicode_markup
+    # Given no bytes, the library logs that it has replaced some.
+    return _decoded(data, encoding).unicode_markup if data else ""
 
 
 def detect_encoding(data: bytes) -> str:
@@ -21,7 +22,7 @@ def detect_encoding(data: bytes) -> str:
 
     The codec of this name does not remove a byte-order mark: it gives U+FEFF.
     """
-    return _decoded(data, None).original_encoding
+    return _decoded(data, None).original_encoding if data else "utf-8"
 
 
 def _decoded(data: bytes, encoding: str | None) -> Any:

@@ -23,5 +23,7 @@ def test_a_named_encoding_comes_first():
         decode(b"owl", "no-such")
 
 
-def test_no_bytes_are_no_text():
+def test_no_bytes_are_no_text(caplog):
     assert decode(b"") == ""
+    assert detect_encoding(b"") == "utf-8"
+    assert not caplog.records
