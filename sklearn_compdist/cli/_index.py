@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._formats import NAMES, detect_format
+from sklearn_compdist.corpus._formats import NAMES
+from sklearn_compdist.corpus._selection import select_files
 from sklearn_compdist.corpus._tokeniser import LAYOUTS
 
 _TEXT_OPTIONS = {"nlp": "--spacy", "layout": "--layout", "pretokenized": "--pretokenized"}
@@ -34,7 +35,7 @@ def run(arguments: Namespace) -> None:
     text_flags = [flag for name, flag in _TEXT_OPTIONS.items() if name in options]
     format, paths = arguments.format or ("text" if text_flags else None), arguments.paths
     if format is None:
-        format, paths = detect_format(paths, arguments.encoding)
+        format, paths, *_ = select_files(paths, None, arguments.encoding)
     if text_flags and format != "text":
         raise ValueError(f"{text_flags[0]} is for plain text, not for {NAMES[format]}.")
 

@@ -49,7 +49,7 @@ _EXCEPTIONS = {
     INVALID: "\0",
     MARK: "🏻🏼🏽🏾🏿",
     HYPHEN: "-‐‑·־",
-    APOSTROPHE: "'’״",
+    APOSTROPHE: "'’״_",  # inside a word they join it, and around it they quote: _very_
     PERIOD: ".",
     COMMA: ",:;",
     STOP: "!?…‼⁇⁈⁉\u037e։؟۔።፧",

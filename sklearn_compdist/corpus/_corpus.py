@@ -56,7 +56,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         layout: str = "auto",
         pretokenized: bool = False,
         nlp: Any = None,
-        encoding: str = "utf-8",
+        encoding: str | None = None,
         output: StrPath | None = None,
         n_jobs: int | None = None,
     ) -> Self:
@@ -75,8 +75,9 @@ class Corpus(QueryMixin, PersistenceMixin):
         nlp : str or spacy.Language, default=None
             A spaCy pipeline, or its name, with which to tokenise, tag and parse the text. Only
             one given by name runs in parallel and resumes.
-        encoding : str, default="utf-8"
-            The encoding of files that have no byte-order mark.
+        encoding : str, default=None
+            The encoding of files that have no byte-order mark. None reads UTF-8, Windows-1252
+            and Latin-1.
         output : path-like, default=None
             Where to save the corpus, as with :meth:`save`; an interrupted run resumes there. By
             default it lives in a temporary folder for as long as the object does.
@@ -182,7 +183,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         cls,
         paths: Paths,
         *,
-        encoding: str = "utf-8",
+        encoding: str | None = None,
         output: StrPath | None = None,
         n_jobs: int | None = None,
     ) -> Self:
@@ -193,8 +194,9 @@ class Corpus(QueryMixin, PersistenceMixin):
         paths : path-like or list of path-like
             Files, folders or globs, plain or compressed. A folder gives its ``.conllu`` and
             ``.conll`` files at any depth, in order of name.
-        encoding : str, default="utf-8"
-            The encoding of files that have no byte-order mark.
+        encoding : str, default=None
+            The encoding of files that have no byte-order mark. None reads UTF-8, Windows-1252
+            and Latin-1.
         output : path-like, default=None
             Where to save the corpus, as with :meth:`save`; an interrupted run resumes there. By
             default it lives in a temporary folder for as long as the object does.
@@ -218,7 +220,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         cls,
         paths: Paths,
         *,
-        encoding: str = "latin-1",
+        encoding: str | None = None,
         output: StrPath | None = None,
         n_jobs: int | None = None,
     ) -> Self:
@@ -231,8 +233,9 @@ class Corpus(QueryMixin, PersistenceMixin):
         paths : path-like or list of path-like
             Files, folders or globs, plain or compressed. A folder gives its ``.xml``, ``.vert``,
             ``.vrt`` and ``.wacky`` files at any depth, in order of name.
-        encoding : str, default="latin-1"
-            The encoding of files that have no byte-order mark.
+        encoding : str, default=None
+            The encoding of files that have no byte-order mark. None reads UTF-8, Windows-1252
+            and Latin-1.
         output : path-like, default=None
             Where to save the corpus, as with :meth:`save`; an interrupted run resumes there. By
             default it lives in a temporary folder for as long as the object does.

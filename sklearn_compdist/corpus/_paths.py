@@ -1,35 +1,42 @@
-"""Find the files that the user means."""
+"""Expand paths, globs and folders to files."""
 
 import glob
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 StrPath = str | PathLike[str]
 Paths = StrPath | Iterable[StrPath]
 
 
-def find_files(paths: Paths, suffixes: tuple[str, ...]) -> list[Path]:
-    """Expand files, folders and globs. Of a folder, take the files with one of the suffixes."""
+class Expansion(NamedTuple):
+    """The files that one path or glob leads to, each once."""
+
+    given: StrPath
+    files: list[Path]
+    named: set[Path]  # those that it matches itself, and not through a folder
+
+
+def expand(paths: Paths) -> Iterator[Expansion]:
+    """Expand each file, folder or glob."""
     paths = [paths] if isinstance(paths, str | PathLike) else list(paths)
     if not paths:
         raise ValueError("paths is empty: give a file, a folder, a glob or a list of them.")
-    files: list[Path] = []
     for given in paths:
         if given == "":
             raise FileNotFoundError("The path is an empty string.")
-        # A glob such as "**" matches a file both itself and through its folders.
-        found = dict.fromkeys(
-            file for match in _matches(Path(given)) for file in _files_in(match, suffixes)
-        )
-        if not found:
-            raise FileNotFoundError(
-                f"{given} holds no {' or '.join(suffixes)} file. "
-                "For other names, give the files or a glob."
-            )
-        files.extend(found)
-    return files
+        # Absolute, because a worker may have another working directory.
+        matches = [match.absolute() for match in _matches(Path(given))]
+        for match in matches:
+            if not (match.is_file() or match.is_dir()):
+                cause = "is not a regular file. Write a pipe's text to a file first."
+                raise ValueError(f"{match} {cause}")
+        seen: set[Path] = set()
+        files = [file for match in matches for file in _walk(match, seen)]
+        yield Expansion(given, files, set(matches))
 
 
 def plain_name(path: Path) -> str:
@@ -50,16 +57,19 @@ def _matches(path: Path) -> list[Path]:
     return matches
 
 
-def _files_in(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    # Absolute, because a worker may have another working directory.
-    if path.is_file():
-        return [path.absolute()]
-    if not path.is_dir():
-        raise ValueError(f"{path} is not a regular file. Write a pipe's text to a file first.")
-    return sorted(
-        file.absolute()
-        for file in path.rglob("*")
-        if plain_name(file).endswith(suffixes)
-        and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
+def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
+    """Yield the visible files at or under a path. Follow links, but to nothing already `seen`."""
+    target = Path(os.path.realpath(path))  # Path.resolve raises on a link to itself
+    if target in seen:
+        return
+    seen.add(target)
+    # A folder that cannot be listed is yielded whole, to be reported as left out.
+    if not (path.is_dir() and os.access(path, os.R_OK | os.X_OK)):
+        yield path
+        return
+    for entry in sorted(path.iterdir()):
+        # A link to a folder further up would bring in everything beside the corpus.
+        if not entry.name.startswith(".") and not (
+            entry.is_symlink() and target.is_relative_to(os.path.realpath(entry))
+        ):
+            yield from _walk(entry, seen)

@@ -1,5 +1,6 @@
 """Reading as a series of tasks, each of which gives one chunk."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,9 +9,10 @@ from typing import Any, ClassVar, NamedTuple
 
 from sklearn_compdist._fingerprint import code_version, fingerprint
 from sklearn_compdist.corpus._chunk import Chunk, concatenate
-from sklearn_compdist.corpus._formats import SUFFIXES, check_format
-from sklearn_compdist.corpus._paths import Paths, find_files
-from sklearn_compdist.corpus._sources import Boundary, Source, Span
+from sklearn_compdist.corpus._formats import check_format
+from sklearn_compdist.corpus._paths import Paths
+from sklearn_compdist.corpus._selection import select_files
+from sklearn_compdist.corpus._sources import Boundary, Source, Span, read_as_utf8
 
 
 class Task(NamedTuple):
@@ -40,6 +42,10 @@ class Reader:
         """Where the file may be cut, best first."""
         raise NotImplementedError
 
+    def split(self, source: Source, scratch: Path) -> Iterator[Span]:
+        """Cut a file into the spans that `read` takes."""
+        return source.split(self.chunk_bytes, self.boundaries, scratch)
+
     def read(self, span: Span) -> Chunk:
         raise NotImplementedError
 
@@ -47,14 +53,17 @@ class Reader:
 def file_tasks(
     paths: Paths,
     format: str,
-    encoding: str,
+    encoding: str | None,
     choose_reader: Callable[[Source, str], Reader],
     *,
     resumable: bool = True,
 ) -> Callable[[Path], Iterator[Task]]:
     """Find and check the files at once. `choose_reader` gets each, and its first lines."""
+    selection = select_files(paths, format, encoding)
+    if selection.left_out:
+        warnings.warn(selection.describe_left_out(), stacklevel=4)
     files = []
-    for path in find_files(paths, SUFFIXES[format]):
+    for path in selection.files:
         source = Source.inspect(path, encoding)
         check_format(path, head := source.head(), format)
         files.append((source, choose_reader(source, head)))
@@ -66,7 +75,7 @@ def _tasks(files: list[tuple[Source, Reader]], resumable: bool, scratch: Path) -
     batch: list[tuple[Reader, Span]] = []
     size = 0
     for source, reader in files:
-        for span in source.split(reader.chunk_bytes, reader.boundaries, scratch):
+        for span in reader.split(source, scratch):
             batch.append((reader, span))
             size += span.stop - span.start
             if 2 * size >= reader.chunk_bytes or not span.is_whole:
@@ -77,15 +86,16 @@ def _tasks(files: list[tuple[Source, Reader]], resumable: bool, scratch: Path) -
 
 
 def _task(batch: list[tuple[Reader, Span]], resumable: bool) -> Task:
-    inputs: list[Any] = [code_version("corpus")]
+    inputs: list[Any] = [code_version()]
     for reader, (source, start, stop, *_) in batch:
-        inputs += [repr((reader, str(source.path), source.encoding, source.version, start, stop))]
+        encoding = source.encoding if source.is_encoding_known else None
+        inputs += [repr((reader, str(source.path), encoding, source.version, start, stop))]
     copies = tuple(span.copy for _, span in batch if span.copy)
     return Task(partial(_read, batch), fingerprint(inputs) if resumable else None, copies)
 
 
 def _read(batch: list[tuple[Reader, Span]]) -> Chunk:
-    return concatenate([reader.read(span) for reader, span in batch])
+    return concatenate([read_as_utf8(reader.read, span) for reader, span in batch])
 
 
 def in_memory(chunks: Iterable[Chunk]) -> Reading:

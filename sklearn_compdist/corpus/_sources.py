@@ -10,13 +10,17 @@ import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self, TypeVar
 
 import numpy as np
 from bs4.dammit import EncodingDetector
 
+from sklearn_compdist._decoding import decode
 from sklearn_compdist.exceptions import FormatError
+
+Result = TypeVar("Result")
 
 HEAD_BYTES = 2**15
 _READ_BYTES = 2**16
@@ -25,6 +29,10 @@ _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+
+
+class NotUtf8Error(FormatError):
+    """A file whose encoding is not known holds a byte that is not UTF-8."""
 
 
 class Boundary(NamedTuple):
@@ -42,22 +50,24 @@ class Source:
     encoding: str
     opener: Callable[..., Any]
     version: tuple[int, ...]  # differs once the file has been written to
+    is_encoding_known: bool  # if not, `encoding` is UTF-8, but see `Span.recoded`
 
     @classmethod
-    def inspect(cls, path: Path, encoding: str) -> Self:
+    def inspect(cls, path: Path, encoding: str | None) -> Self:
         """Look at a file's first bytes. A byte-order mark overrules `encoding`."""
         status = path.stat()
         with path.open("rb") as file:
             magic = file.read(10)
         opener = next((o for start, o in _COMPRESSIONS.items() if re.match(start, magic)), open)
         first = next(_decompress(path, opener), b"")
-        encoding = EncodingDetector.strip_byte_order_mark(first[:4])[1] or encoding
+        known = EncodingDetector.strip_byte_order_mark(first[:4])[1] or encoding
+        encoding = known or "utf-8"
         try:
             b"-".decode(encoding, "ignore")
         except LookupError:
             raise ValueError(f"{encoding!r} is not the name of a text encoding.") from None
         version = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return cls(path, codecs.lookup(encoding).name, opener, version)
+        return cls(path, codecs.lookup(encoding).name, opener, version, bool(known))
 
     def head(self) -> str:
         """Return the first lines. The last one may be cut."""
@@ -65,7 +75,7 @@ class Source:
         with closing(_decompress(self.path, self.opener)) as blocks:
             while len(data) < HEAD_BYTES and (block := next(blocks, None)):
                 data += block
-        return data[:HEAD_BYTES].decode(self.encoding, "ignore").removeprefix("\ufeff")
+        return data[:HEAD_BYTES].decode(self.encoding, "replace").removeprefix("\ufeff")
 
     def split(self, size: int, boundaries: Sequence[Boundary], scratch: Path) -> Iterator["Span"]:
         """Cut the text at the first boundary after every `size` bytes.
@@ -105,7 +115,7 @@ class Source:
                     return
                 data, held = held, held[size + extra :]
                 del data[size + extra :]
-                copy = scratch / secrets.token_hex(8)
+                copy = scratch / f"{secrets.token_hex(8)}.tmp"
                 copy.write_bytes(data)
                 yield Span(self, start, start + len(data), is_whole, copy, line)
                 start, line = start + len(data), line + _count_lines(data)
@@ -136,9 +146,12 @@ class Span(NamedTuple):
     is_whole: bool = True  # False if there was no boundary within reach
     copy: Path | None = None  # the unpacked bytes
     copy_line: int = 1
+    content: bytes | None = None  # stands in for the stored bytes, line for line
 
     def read(self, padding: int) -> np.ndarray:
         """Return the bytes, followed by `padding` newlines."""
+        if self.content is not None:
+            return np.frombuffer(bytearray(self.content + b"\n" * padding), np.uint8)
         size = self.stop - self.start
         data = np.empty(size + padding, np.uint8)
         with (self.copy or self.source.path).open("rb") as file:
@@ -148,14 +161,25 @@ class Span(NamedTuple):
         data[size:] = ord("\n")
         return data
 
+    def recoded(self) -> "Span":
+        """Return this span in valid UTF-8, whatever the encoding of each line.
+
+        Lines are decoded singly because corpora are joined from many sources: ukWaC holds both
+        Latin-1 and UTF-8. It also makes the result the same wherever the file is cut.
+        """
+        recode = cache(lambda line: decode(line).encode())
+        lines = self.read(0).tobytes().splitlines(keepends=True)
+        return self._replace(content=b"".join(x if x.isascii() else recode(x) for x in lines))
+
     def refuse(self, cause: str, offset: int) -> NoReturn:
         """Raise the error for a fault at a byte of this span."""
-        stop = offset if self.copy else self.start + offset
+        stop = 0 if self.copy else self.start
         with (self.copy or self.source.path).open("rb") as file:
             line = self.copy_line + sum(
                 _count_lines(file.read(min(_READ_BYTES, stop - start)))
                 for start in range(0, stop, _READ_BYTES)
             )
+        line += _count_lines(self.read(0)[:offset].tobytes())
         raise FormatError(cause, self.source.path, line) from None
 
     def decode(self, data: np.ndarray) -> str:
@@ -163,7 +187,18 @@ class Span(NamedTuple):
         try:
             return str(data.data, "utf-8")
         except UnicodeDecodeError as error:
-            self.refuse(_undecodable(data[error.start], "utf-8"), error.start)
+            cause = _undecodable(data[error.start], "utf-8")
+            if not self.source.is_encoding_known:  # no line to count: `read_as_utf8` goes on
+                raise NotUtf8Error(cause, self.source.path) from None
+            self.refuse(cause, error.start)
+
+
+def read_as_utf8(read: Callable[[Span], Result], span: Span) -> Result:
+    """Call `read` on a span as it is, which is fast, and recode only one that is not UTF-8."""
+    try:
+        return read(span)
+    except NotUtf8Error:
+        return read(span.recoded())
 
 
 def _undecodable(byte: int, encoding: str) -> str:

@@ -39,7 +39,7 @@ _LONG_TOKEN = f"the text runs on for over {MAX_LINE_BYTES:,} bytes without a spa
 
 
 def read_text(
-    paths: Paths, layout: str, pretokenized: bool, encoding: str, n_jobs: int | None
+    paths: Paths, layout: str, pretokenized: bool, encoding: str | None, n_jobs: int | None
 ) -> Reading:
     """Plan the reading of text files."""
     check_layout(layout)
