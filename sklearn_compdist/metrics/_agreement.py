@@ -1,5 +1,6 @@
 """How well the raters agree with each other."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -51,18 +52,48 @@ def human_agreement(y_true: Any, *, groups: Any, raters: Any, against: str = "in
     ratings = check_vector(y_true, "y_true")
     pairs, raters = number_labels(groups, "groups"), number_labels(raters, "raters")
     check_consistent_length(ratings, pairs, raters)
-    rows_of_pair = sparse.csr_array((np.ones(len(pairs), bool), (pairs, np.arange(len(pairs)))))
+    # A rater may have rated a pair more than once. None of those ratings is another's.
+    visits = number_labels(raters * (pairs.max() + 1) + pairs, "raters")
+    n_others = np.bincount(pairs)[pairs] - np.bincount(visits)[visits]
+    if against == "mean":
+        correlate = _against_mean(ratings, pairs, visits, n_others)
+    else:
+        correlate = _against_individuals(ratings, pairs, visits)
 
     correlations = []
-    for rater, rows in group_by(raters):
-        places, others = rows_of_pair[pairs[rows]].nonzero()
-        is_other = raters[others] != rater
-        own, theirs = rows[places[is_other]], ratings[others[is_other]]
-        if len(np.unique(pairs[own])) < _MIN_SHARED_PAIRS:
-            continue
-        if against == "mean":
-            own, places, counts = np.unique(own, return_inverse=True, return_counts=True)
-            theirs = np.bincount(places, theirs) / counts
-        if not np.isnan(rho := rank_correlation(ratings[own], theirs)):
-            correlations.append(rho)
-    return float(np.mean(correlations)) if correlations else np.nan
+    for _, rows in group_by(raters):
+        shared = rows[n_others[rows] > 0]
+        if len(np.unique(pairs[shared])) >= _MIN_SHARED_PAIRS:
+            correlations.append(correlate(shared))
+    defined = [rho for rho in correlations if not np.isnan(rho)]
+    return float(np.mean(defined)) if defined else np.nan
+
+
+def _against_mean(
+    ratings: np.ndarray, pairs: np.ndarray, visits: np.ndarray, n_others: np.ndarray
+) -> Callable[[np.ndarray], float]:
+    """A function from one rater's rows to their ρ with the mean of the others."""
+    sums = np.bincount(pairs, ratings)[pairs] - np.bincount(visits, ratings)[visits]
+    # The subtraction leaves a rounding error, which would break the ties of means that are 0.
+    sums[np.abs(sums) < 1e-12 * np.bincount(pairs, np.abs(ratings))[pairs]] = 0
+    return lambda rows: rank_correlation(ratings[rows], sums[rows] / n_others[rows])
+
+
+def _against_individuals(
+    ratings: np.ndarray, pairs: np.ndarray, visits: np.ndarray
+) -> Callable[[np.ndarray], float]:
+    """A function from one rater's rows to their ρ with each rating of the others.
+
+    Equal ratings of a pair enter once, with their number as a weight, so a rating costs at most
+    as many steps as the scale has points, however many raters there are.
+    """
+    scale, points = np.unique(ratings, return_inverse=True)
+    by_pair, by_visit = (
+        sparse.csr_array((np.ones(len(points)), (labels, points))) for labels in (pairs, visits)
+    )
+
+    def correlate(rows: np.ndarray) -> float:
+        others = (by_pair[pairs[rows]] - by_visit[visits[rows]]).tocoo()
+        return rank_correlation(ratings[rows][others.row], scale[others.col], others.data)
+
+    return correlate

@@ -36,7 +36,8 @@ class ConfusionSimilarity(Similarity):
 
     References
     ----------
-    .. [1] L. Lee, "Measures of Distributional Similarity", ACL 1999.
+    .. [1] U. Essen and V. Steinbiss, "Co-occurrence smoothing for stochastic language modeling",
+       ICASSP 1992, as implemented in Byblo, the University of Sussex's thesaurus builder.
 
     Examples
     --------

@@ -4,7 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
+from sklearn import config_context
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import make_scorer
 from sklearn.pipeline import Pipeline
@@ -35,13 +35,27 @@ def pair_means(ratings: np.ndarray, pair_of_rating: np.ndarray) -> np.ndarray:
     return np.bincount(pair_of_rating, ratings) / np.bincount(pair_of_rating)
 
 
-def rank_correlation(first: np.ndarray, second: np.ndarray) -> float:
-    """Spearman's ρ of checked input, or NaN if either side is constant."""
-    ranks = rankdata(round_ties(np.array([first, second])), axis=1)
-    return float(np.corrcoef(ranks)[0, 1]) if np.ptp(ranks, axis=1).all() else np.nan
+def rank_correlation(
+    first: np.ndarray, second: np.ndarray, weights: np.ndarray | None = None
+) -> float:
+    """Spearman's ρ of checked input, or NaN if either side is constant.
+
+    A row with the weight w counts as w equal rows.
+    """
+    weights = np.ones(len(first)) if weights is None else weights
+    ranks = []
+    for values in (first, second):
+        levels = np.unique(round_ties(values), return_inverse=True)[1]
+        totals = np.bincount(levels, weights)
+        if np.count_nonzero(totals) < 2:
+            return np.nan
+        # Tied values share their middle rank. The ranks are centred.
+        ranks.append((totals.cumsum() - totals / 2 - totals.sum() / 2)[levels])
+    products = (weights * ranks) @ np.transpose(ranks)
+    return float(np.clip(products[0, 1] / np.sqrt(products[0, 0] * products[1, 1]), -1, 1))
 
 
-def spearman(y_true: Any, y_pred: Any) -> float:
+def spearman(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """Return Spearman's rank correlation ρ.
 
     Values are rounded to ten significant digits before ranking, so that rounding errors break
@@ -53,6 +67,8 @@ def spearman(y_true: Any, y_pred: Any) -> float:
         Ratings.
     y_pred : array-like of shape (n,)
         Similarities.
+    sample_weight : array-like of shape (n,), default=None
+        A row with the weight w counts as w equal rows.
 
     Returns
     -------
@@ -65,8 +81,11 @@ def spearman(y_true: Any, y_pred: Any) -> float:
     0.5
     """
     columns = check_vector(y_true, "y_true"), check_vector(y_pred, "y_pred")
-    check_consistent_length(*columns)
-    rho = rank_correlation(*columns)
+    weights = None if sample_weight is None else check_vector(sample_weight, "sample_weight")
+    check_consistent_length(*columns, weights)
+    if weights is not None and (weights.min() < 0 or not weights.any()):
+        raise ValueError("sample_weight must have no negative element, and not be all zero.")
+    rho = rank_correlation(*columns, weights)
     if np.isnan(rho):
         name = "ratings" if np.ptp(round_ties(columns[0])) == 0 else "similarities"
         message = f"All {name} are equal, so Spearman's rho is undefined and scored as 0."
@@ -75,7 +94,9 @@ def spearman(y_true: Any, y_pred: Any) -> float:
     return rho
 
 
-spearman_scorer = make_scorer(spearman)
+# A request can be set only while routing is on. It has no effect while routing is off.
+with config_context(enable_metadata_routing=True):
+    spearman_scorer = make_scorer(spearman).set_score_request(sample_weight=True)
 
 
 def coverage_scorer(estimator: Any, X: Any, y: Any = None) -> float:

@@ -1,7 +1,7 @@
 """The last step of a pipeline: one similarity for each pair of phrases."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -49,6 +49,9 @@ def _products(pairs: np.ndarray | PhraseTensors) -> tuple[np.ndarray, np.ndarray
 class Similarity(BaseEstimator, ABC):
     """Base class of similarities, which learn nothing."""
 
+    # Weights can only be meant for the score, so metadata routing needs no request by the user.
+    __metadata_request__score: ClassVar = {"sample_weight": True}
+
     @abstractmethod
     def _compare(self, pairs: np.ndarray | PhraseTensors) -> np.ndarray: ...
 
@@ -80,19 +83,21 @@ class Similarity(BaseEstimator, ABC):
         """
         return self._compare(check_pairs(X))
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return Spearman's ρ between the similarities and the ratings.
 
         Parameters
         ----------
         X : array-like of shape (n_pairs, 2, d) or PhraseTensors
         y : array-like of shape (n_pairs,)
+        sample_weight : array-like of shape (n_pairs,), default=None
+            A pair with the weight w counts as w equal pairs.
 
         Returns
         -------
         float
         """
-        return spearman(y, self.predict(X))
+        return spearman(y, self.predict(X), sample_weight=sample_weight)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -5,6 +5,7 @@ from scipy.stats import mannwhitneyu, spearmanr
 
 from sklearn_compdist import high_low_test, human_agreement, spearman_difference, spearman_interval
 from sklearn_compdist.datasets import load_ratings
+from sklearn_compdist.metrics import _agreement
 from sklearn_compdist.metrics._bootstrap import resample_spearman
 
 
@@ -89,9 +90,23 @@ def test_bad_resampling(options, message):
         spearman_interval([1, 2, 3], [1, 3, 2], **options)
 
 
+def test_the_work_of_agreement_grows_as_the_raters_do(monkeypatch):
+    def count_rows(n_raters):
+        sizes = []
+        monkeypatch.setattr(_agreement, "rank_correlation", lambda a, *_: sizes.append(len(a)) or 0)
+        ratings, pairs, raters, _ = rated_pairs(0, n_raters=n_raters)
+        human_agreement(ratings, groups=pairs, raters=raters)
+        return sum(sizes)
+
+    assert 4 < count_rows(400) / count_rows(100) < 6
+
+
+@pytest.mark.parametrize("scale", [1, 0.375])
+@pytest.mark.parametrize("n_raters", [6, 4])  # With 4, some rate a pair twice.
 @pytest.mark.parametrize("seed", range(3))
-def test_agreement_equals_the_literal_formula(seed):
+def test_agreement_equals_the_literal_formula(seed, n_raters, scale):
     ratings, pairs, raters, _ = rated_pairs(seed, kept=0.4)
+    ratings, raters = ratings * scale**raters, raters % n_raters
     individual, mean = [], []
     for rater in set(raters):
         own = np.flatnonzero(raters == rater)
