@@ -1,6 +1,11 @@
+import csv
+import errno
 import json
+import os
 import subprocess
 import sys
+from dataclasses import replace
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 import pytest
@@ -111,7 +116,72 @@ def test_report_and_exports(saved, ratings, tmp_path):
     assert "window=5" in soup.dl.text and soup.tbody.th.text == "additive"
     assert table.read_text().splitlines()[1].startswith(f'"\'{name}","additive",False,')
     assert r"\&\_: " in latex.read_text()
-    assert main(command) == 0  # Its own earlier output may be replaced.
+    assert main([*command, "--report", str(page), "--latex", str(latex)]) == 0  # Its own output.
+
+
+@pytest.fixture
+def quick(saved, ratings):
+    return ["evaluate", ratings, "--corpus", saved, "--models", "additive", "--preset", "paper"]
+
+
+@pytest.mark.parametrize("option", ["--csv", "--latex", "--report"])
+def test_other_files_are_replaced_only_on_request(quick, tmp_path, capsys, monkeypatch, option):
+    path = tmp_path / "odd.csv"
+    path.write_text("cue;target;how alike\nowl;fox;quite")
+    assert main([*quick, option, str(path)]) == 1
+    assert "--overwrite" in capsys.readouterr().err and path.read_text().endswith("quite")
+    assert main([*quick, option, str(path), "--overwrite"]) == 0
+    earlier = path.read_bytes()
+    assert b"additive" in earlier
+
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fail)
+    assert main([*quick, option, str(path), "--models", "verb-only"]) == 1
+    assert "No space left" in capsys.readouterr().err and path.read_bytes() == earlier
+
+
+@pytest.mark.parametrize(
+    "columns",
+    ["word1=cue,word2=other one,rating=r1,rating=r2", "word1=1, word2=2, rating=3,rating=4"],
+)
+def test_columns(quick, ratings, capsys, columns):
+    Path(ratings).write_text("cue,other one,r1,r2\ndog,cat,6,7\ndog,crowd,1,2\ncat,bank,2,1")
+    assert main([*quick, "--json", "--columns", columns]) == 0
+    record = json.loads(capsys.readouterr().out)[0]
+    assert (record["n_pairs"], record["n_ratings"]) == (3, 6)
+    with pytest.raises(SystemExit):
+        main([*quick, "--columns", "rating"])
+    assert "expected NAME=COLUMN" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "options, expected", [([], b"\x9e\xe1ba\\u732b"), (["--json"], "žába".encode())]
+)
+def test_a_windows_console(quick, ratings, monkeypatch, options, expected):
+    quick[1] = str(Path(ratings).rename(Path(ratings).with_stem("žába猫")))
+    monkeypatch.setattr(sys, "stdout", console := TextIOWrapper(BytesIO(), "cp1252"))
+    assert main([*quick, *options]) == 0
+    console.flush()
+    assert expected in console.buffer.getvalue()
+
+
+def test_a_missing_rho_is_shown_plainly(quick, tmp_path, monkeypatch, capsys):
+    def without_rho(*args, evaluate=experiments.evaluate, **kwargs):
+        result = evaluate(*args, **kwargs)
+        gap = {"rho": float("nan"), "rho_mean": float("nan"), "coverage": 0.0}
+        return replace(result, records=[record | gap for record in result])
+
+    monkeypatch.setattr(experiments, "evaluate", without_rho)
+    table, latex, page = (tmp_path / name for name in ("a.csv", "a.tex", "a.html"))
+    assert main([*quick, "--json", "--csv", str(table)]) == 0
+    output = capsys.readouterr()
+    assert [record["rho"] for record in json.loads(output.out)] == [None, None]
+    assert [row["rho"] for row in csv.DictReader(table.read_text().splitlines())] == ["", ""]
+    assert main([*quick, "--latex", str(latex), "--report", str(page)]) == 0
+    for text in (output.err, capsys.readouterr().out, latex.read_text(), page.read_text("utf-8")):
+        assert "no rho, since too many words are unknown" in text
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """The file of a bundle: a ZIP archive of one JSON document and of arrays, with no pickle."""
 
 import json
-import os
-import secrets
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +14,7 @@ import numpy as np
 from xxhash import xxh3_128_hexdigest
 
 from sklearn_compdist._cache import Arrays
+from sklearn_compdist._output import FileKind, atomic_write, first_bytes
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.exceptions import FormatError
 
@@ -27,38 +26,29 @@ _FAULTS = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 _SYMPTOMS = (*_FAULTS, AttributeError, LookupError, TypeError, ValueError)
 
 
-def check_replaceable(path: Path) -> None:
-    if path.exists() and not _is_bundle(path):
-        raise FileExistsError(f"{path} exists and is not a bundle. Choose another path.")
+def _is_bundle(path: Path) -> bool:
+    """Go by the first bytes, which a truncated bundle has too."""
+    start = first_bytes(path, _NAME_OFFSET + len(_MANIFEST)) if path.is_file() else b""
+    return start.startswith(b"PK\3\4") and start[_NAME_OFFSET:] == _MANIFEST.encode()
 
 
-def write_archive(path: Path, document: dict[str, Any], arrays: Arrays) -> None:
+BUNDLE = FileKind("a bundle", _is_bundle)
+
+
+def write_archive(
+    path: Path, document: dict[str, Any], arrays: Arrays, overwrite: bool = False
+) -> None:
     """Write a bundle, all or nothing."""
     _check_size(sum(array.nbytes for array in arrays.values()))
     layout = {name: [a.dtype.newbyteorder("<").str, a.shape] for name, a in arrays.items()}
     manifest = json.dumps({"format": FORMAT, **document, "arrays": layout}, separators=(",", ":"))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
-    try:
-        with draft.open("xb") as file:
-            with ZipFile(file, "w") as archive:
-                # A bare ZipInfo has a fixed date, so equal models give equal files.
-                archive.writestr(ZipInfo(_MANIFEST), manifest, ZIP_DEFLATED)
-                for name, array in arrays.items():
-                    for part, packed in _pack(array).items():
-                        np.save(buffer := BytesIO(), packed, allow_pickle=False)
-                        member = ZipInfo(f"{name}.{part}.npy")
-                        archive.writestr(member, buffer.getbuffer(), ZIP_DEFLATED)
-            file.flush()
-            os.fsync(file.fileno())
-        check_replaceable(path)
-        draft.replace(path)
-    except OSError as error:
-        if error.errno:
-            error.filename = str(path)
-        raise
-    finally:
-        draft.unlink(missing_ok=True)
+    with atomic_write(path, BUNDLE, overwrite=overwrite) as file, ZipFile(file, "w") as archive:
+        # A bare ZipInfo has a fixed date, so equal models give equal files.
+        archive.writestr(ZipInfo(_MANIFEST), manifest, ZIP_DEFLATED)
+        for name, array in arrays.items():
+            for part, packed in _pack(array).items():
+                np.save(buffer := BytesIO(), packed, allow_pickle=False)
+                archive.writestr(ZipInfo(f"{name}.{part}.npy"), buffer.getbuffer(), ZIP_DEFLATED)
 
 
 def read_archive(path: Path) -> tuple[dict[str, Any], Arrays, str]:
@@ -95,15 +85,6 @@ def report_damage(path: Path) -> Iterator[None]:
             "copy it again, or export it again with save_bundle",
             path,
         ) from error
-
-
-def _is_bundle(path: Path) -> bool:
-    """Go by the first bytes, which a truncated bundle has too."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(_NAME_OFFSET + len(_MANIFEST))
-    return start.startswith(b"PK\3\4") and start[_NAME_OFFSET:] == _MANIFEST.encode()
 
 
 def _check_size(n_bytes: int) -> None:

@@ -10,8 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._cache import Arrays
 from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._output import check_output
 from sklearn_compdist.bundle._archive import (
-    check_replaceable,
+    BUNDLE,
     read_archive,
     report_damage,
     write_archive,
@@ -27,7 +28,9 @@ from sklearn_compdist.phrases._sense_vectors import SenseRule
 from sklearn_compdist.space import CountSpace, JoinedSpace, PretrainedSpace
 
 
-def save_bundle(pipeline: Any, path: str | PathLike[str], vocabulary: Any) -> None:
+def save_bundle(
+    pipeline: Any, path: str | PathLike[str], vocabulary: Any, *, overwrite: bool = False
+) -> None:
     """Export a fitted pipeline for some words, as one file that holds no pickle.
 
     The bundle gives the same results as the pipeline for any phrase of those words, in any of
@@ -42,6 +45,8 @@ def save_bundle(pipeline: Any, path: str | PathLike[str], vocabulary: Any) -> No
     vocabulary : array-like of shape (n,) or (n, 2), or set
         Words, phrases or pairs. A word such as "draw" is taken in all parts of speech, with
         whatever its forms may be read as; "draw/VERB", or a word of a phrase, in just that one.
+    overwrite : bool, default=False
+        Whether to replace a file that is not a bundle.
 
     Raises
     ------
@@ -50,7 +55,7 @@ def save_bundle(pipeline: Any, path: str | PathLike[str], vocabulary: Any) -> No
     UnknownWordError
         If a word has no vector and the encoder has ``handle_unknown="error"``.
     FileExistsError
-        If `path` holds something other than a bundle.
+        If `path` holds something other than a bundle, and `overwrite` is false.
 
     Examples
     --------
@@ -67,9 +72,10 @@ def save_bundle(pipeline: Any, path: str | PathLike[str], vocabulary: Any) -> No
     >>> bool(abs(loaded.transform(["A dog chases cats."]) - vectors).max() < 1e-9)
     True
     """
-    target = Path(path).expanduser().resolve()
-    check_replaceable(target)
+    target = Path(path).expanduser()
     (name, encoder), *others = _checked_steps(pipeline)
+    target.resolve().parent.mkdir(parents=True, exist_ok=True)
+    check_output(target, BUNDLE, overwrite=overwrite)
     arrays: Arrays = {}
     steps = [[step_name, describe(step, arrays, step_name)] for step_name, step in others]
     parts = [part for _, step in others for part in fitted_parts(step)]
@@ -88,7 +94,7 @@ def save_bundle(pipeline: Any, path: str | PathLike[str], vocabulary: Any) -> No
         "rule": asdict(encoder._rule),
     }
     document = {"encoder": settings, "steps": steps, "lexicon": spellings | lexicon}
-    write_archive(target, document, arrays | recorded)
+    write_archive(target, document, arrays | recorded, overwrite)
 
 
 def load_bundle(path: str | PathLike[str], *, parser: Any = None) -> Pipeline:
@@ -128,7 +134,7 @@ def load_bundle(path: str | PathLike[str], *, parser: Any = None) -> Pipeline:
     source = Path(path).expanduser()
     document, arrays, digest = read_archive(source)
     # The key of all that is cached for this bundle. The file holds no such hash.
-    key = fingerprint(code_version("bundle", "compose", "phrases", "senses", "tensors"), digest)
+    key = fingerprint(code_version(), digest)
     with report_damage(source):
         steps = [(name, rebuild(step, arrays)) for name, step in document["steps"]]
         settings, record = document["encoder"], document["lexicon"]

@@ -1,23 +1,27 @@
 """Score models against human ratings."""
 
-import json
+import csv
 import sys
 import warnings
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import Bunch
 
 from sklearn_compdist import experiments
 from sklearn_compdist._validation import check_option
+from sklearn_compdist.cli._console import print_json
 from sklearn_compdist.cli._options import add_model_options
-from sklearn_compdist.cli._outputs import check_outputs
+from sklearn_compdist.cli._outputs import check_outputs, write_output
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import load_rating_sets
 from sklearn_compdist.experiments import Evaluation
+from sklearn_compdist.experiments._evaluation import only_scored
+from sklearn_compdist.experiments._export import plain_records
 from sklearn_compdist.experiments._tables import LEGEND, gap_notes, printable
 
 _OUTPUTS = {
@@ -39,21 +43,31 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--pattern", help="the roles of the words in plain phrases, as in 'subject verb object'"
     )
+    parser.add_argument(
+        "--columns",
+        type=_columns,
+        metavar="NAME=COLUMN,...",
+        help="the columns that are not recognised, by header or by number from 1, as in "
+        "word1=cue,word2=target,rating=5",
+    )
     for name, purpose in _OUTPUTS.items():
         parser.add_argument(f"--{name}", type=_path, metavar="FILE", help=purpose)
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace files that this command did not write"
+    )
 
 
 def run(arguments: Namespace) -> None:
     # All that can be refused is refused before the long work starts.
     models = _models(arguments.models, arguments.preset)
-    corpus = Corpus.load(arguments.corpus)
-    rated_sets = [
-        rated
-        for path in arguments.ratings
-        for rated in load_rating_sets(path, per_rater=True, pattern=arguments.pattern).values()
-    ]
     outputs = {f"--{name}": path for name in _OUTPUTS if (path := getattr(arguments, name))}
-    check_outputs(outputs, list(map(_path, arguments.ratings)), _path(arguments.corpus))
+    inputs = list(map(_path, arguments.ratings))
+    check_outputs(outputs, inputs, _path(arguments.corpus), arguments.overwrite)
+    corpus = Corpus.load(arguments.corpus)
+    load = partial(
+        load_rating_sets, per_rater=True, pattern=arguments.pattern, columns=arguments.columns
+    )
+    rated_sets = [rated for path in arguments.ratings for rated in load(path).values()]
     formats: dict[str, Callable[[list[Evaluation]], str]] = {
         "--csv": experiments.to_csv,
         "--latex": experiments.to_latex,
@@ -69,8 +83,18 @@ def run(arguments: Namespace) -> None:
             corpus, rated_sets, models, arguments.preset, arguments.n_jobs, as_json=arguments.json
         )
         for option, path in outputs.items():
-            path.write_text(formats[option](evaluations), encoding="utf-8")
-            print(f"Wrote {printable(str(path))}", file=sys.stderr)
+            write_output(option, path, formats[option](evaluations), arguments.overwrite)
+
+
+def _columns(text: str) -> dict[str, Any]:
+    """The `columns` of `load_ratings`. A name that is repeated gets a list."""
+    named: dict[str, list[str | int | None]] = {}
+    for item in next(csv.reader([text], skipinitialspace=True)) or [""]:
+        name, equals, column = map(str.strip, item.partition("="))
+        if not (name and equals):
+            raise ArgumentTypeError(f"expected NAME=COLUMN, as in rating=score, got {item!r}")
+        named.setdefault(name, []).append(int(column) if column.isdecimal() else column or None)
+    return {name: found[0] if len(found) == 1 else found for name, found in named.items()}
 
 
 def _path(text: str) -> Path:
@@ -102,10 +126,12 @@ def run_and_print(
         result = experiments.evaluate(corpus, rated, models=models, preset=preset, n_jobs=n_jobs)
         evaluations.append(result)
         if as_json:
-            for note in gap_notes(result):
+            for note in gap_notes(only_scored(result)):
                 print(f"{printable(result.name)}: {note}", file=sys.stderr)
         else:
             print(experiments.to_text(result), end="\n\n", flush=True)
-    records = [record for evaluation in evaluations for record in evaluation]
-    print(json.dumps(records, indent=2, allow_nan=False) if as_json else "\n".join(LEGEND))
+    if as_json:
+        print_json(plain_records(evaluations))
+    else:
+        print("\n".join(LEGEND))
     return evaluations

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from sklearn_compdist import __version__
 from sklearn_compdist.cli import _demo, _evaluate, _index, _senses
 from sklearn_compdist.cli._cluster import on_cluster
+from sklearn_compdist.cli._console import escape_missing_letters
 from sklearn_compdist.cli._options import add_worker_options
 
 _COMMANDS = {"demo": _demo, "index": _index, "evaluate": _evaluate, "senses": _senses}
@@ -42,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     >>> main(["senses", "draw", "--corpus", "missing.corpus"])
     1
     """
+    escape_missing_letters()
     arguments = _parser().parse_args(argv)
     try:
         with on_cluster(arguments.scheduler):

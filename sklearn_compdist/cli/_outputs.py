@@ -1,38 +1,66 @@
-"""Check the files that a command will write, before its long work starts."""
+"""The files that a command writes, and the checks that come before its long work."""
 
 import os
+import re
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 
-from sklearn_compdist.datasets import load_rating_sets
+from sklearn_compdist._output import FileKind, atomic_write, check_output, first_bytes
+from sklearn_compdist.experiments._tables import printable
+
+# How the file of each option starts.
+_SIGNATURES = {
+    "--csv": rb'"dataset","model","senses","rho",.*"agreement_mean"\r?\n',
+    "--latex": rb"% rho: Spearman's correlation with every individual rating",
+    "--report": rb"(?s)<!DOCTYPE html>.*<title>Composition models against human ratings</title>",
+}
 
 
-def check_outputs(outputs: Mapping[str, Path], inputs: Sequence[Path], corpus: Path) -> None:
+def _kind(option: str) -> FileKind:
+    def recognizes(path: Path) -> bool:
+        start = first_bytes(path, 1024)
+        return not start or re.match(_SIGNATURES[option], start) is not None
+
+    return FileKind(f"an output of {option}", recognizes)
+
+
+def check_outputs(
+    outputs: Mapping[str, Path], inputs: Sequence[Path], corpus: Path, overwrite: bool
+) -> None:
     """Refuse an output, given under its option's name, that would fail or destroy something."""
     for option, path in outputs.items():
-        if problem := _problem(path, inputs, corpus):
+        if problem := _problem(option, path, inputs, corpus, overwrite):
             raise ValueError(f"{option} {path}: {problem}")
     for (option, path), (other_option, other) in combinations(outputs.items(), 2):
         if _is_same(path, other):
             raise ValueError(f"{option} and {other_option} both name {path}.")
 
 
-def _problem(path: Path, inputs: Sequence[Path], corpus: Path) -> str | None:
-    target = Path(os.path.realpath(path))
+def write_output(option: str, path: Path, text: str, overwrite: bool) -> None:
+    with atomic_write(path, _kind(option), overwrite=overwrite) as file:
+        file.write(text.encode())
+    print(f"Wrote {printable(str(path))}", file=sys.stderr)
+
+
+def _problem(
+    option: str, path: Path, inputs: Sequence[Path], corpus: Path, overwrite: bool
+) -> str | None:
     if path.is_dir():
         return "this is a folder. Name a file."
     if any(_is_same(path, source) for source in inputs):
         return "this is one of the input files. Choose another name."
-    if target.is_relative_to(corpus.resolve()):
+    if Path(os.path.realpath(path)).is_relative_to(corpus.resolve()):
         return "this is inside the corpus. Choose another folder."
-    if not path.exists() and not target.parent.is_dir():
-        return f"there is no folder {target.parent}."
-    if not os.access(path if path.exists() else target.parent, os.W_OK):
-        return "there is no permission to write here."
-    # As after `--csv *.csv`, where the option takes the first input for its own.
-    if path.is_file() and _holds_ratings(path):
-        return "this file holds ratings, and would be overwritten. Choose another name."
+    try:
+        check_output(path, _kind(option), overwrite=overwrite)
+    except FileExistsError:
+        # As after `--csv *.csv`, where the option takes the first input for its own.
+        return (
+            f"this file was not written by {option}. If it holds ratings, give {option} a name "
+            "of its own. To replace the file, add --overwrite."
+        )
     return None
 
 
@@ -40,10 +68,3 @@ def _is_same(path: Path, other: Path) -> bool:
     if path.exists() and other.exists():
         return path.samefile(other)
     return os.path.realpath(path) == os.path.realpath(other)
-
-
-def _holds_ratings(path: Path) -> bool:
-    try:
-        return bool(load_rating_sets(path))
-    except (ValueError, OSError):
-        return False

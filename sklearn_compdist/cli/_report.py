@@ -9,6 +9,7 @@ from typing import Any
 from sklearn_compdist import __version__
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.experiments import Evaluation
+from sklearn_compdist.experiments._evaluation import only_scored
 from sklearn_compdist.experiments._tables import LEGEND, describe_variant, make_tables, printable
 from sklearn_compdist.plotting import HighLowDisplay, RatingDisplay, ScoreDisplay
 from sklearn_compdist.plotting._base import plot_extra
@@ -26,7 +27,10 @@ def to_html(evaluations: Sequence[Evaluation], corpus: Corpus, preset: str) -> s
     environment.filters["printable"] = printable
     template = files(__package__).joinpath("_report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
-        sections=[(result, make_tables(result), list(_plots(result))) for result in evaluations],
+        sections=[
+            (result, make_tables(result), list(_plots(result)))
+            for result in map(only_scored, evaluations)
+        ],
         legend=LEGEND,
         settings=_settings(evaluations, corpus, preset),
         version=__version__,

@@ -1,11 +1,11 @@
 """Show the senses of words."""
 
-import json
 from argparse import ArgumentParser, Namespace
 
 from sklearn.utils import check_scalar
 
 from sklearn_compdist import experiments
+from sklearn_compdist.cli._console import print_json
 from sklearn_compdist.cli._options import add_model_options
 from sklearn_compdist.cli._tables import format_senses
 from sklearn_compdist.corpus import Corpus
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
         corpus, arguments.words, arguments.preset, arguments.n_jobs, arguments.n_senses
     )
     if arguments.json:
-        print(json.dumps([sense._asdict() for word in found for sense in word], indent=2))
+        print_json([sense._asdict() for word in found for sense in word])
     else:
         print("\n\n".join(map(format_senses, found)))
 

@@ -1,7 +1,7 @@
 """The outcome of running models on one rated set."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -61,14 +61,31 @@ class Evaluation:
 
     @property
     def best(self) -> Record | None:
-        """The record with the highest `rho`, or None if every model was left out."""
-        return max(self.records, key=lambda record: record["rho"], default=None)
+        """The record with the highest `rho`, or None if no model has one."""
+        return max(only_scored(self), key=lambda record: record["rho"], default=None)
 
     def __iter__(self) -> Iterator[Record]:
         return iter(self.records)
 
     def __repr__(self) -> str:
         return f"<Evaluation of {self.name!r}: {len(self.records)} records>"
+
+
+def only_scored(evaluation: Evaluation) -> Evaluation:
+    """The evaluation as tables and plots show it: a model with no `rho` counts as left out."""
+    unscored = {
+        (record["model"], record["senses"]): (
+            f"no rho, since too many words are unknown (coverage {record['coverage']:.1%})"
+        )
+        for record in evaluation
+        if np.isnan(record["rho"])
+    }
+    return replace(
+        evaluation,
+        records=[record for record in evaluation if not np.isnan(record["rho"])],
+        similarities={v: s for v, s in evaluation.similarities.items() if v not in unscored},
+        left_out=evaluation.left_out | unscored,
+    )
 
 
 class RatedPairs:

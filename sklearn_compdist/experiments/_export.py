@@ -2,12 +2,13 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable
 from typing import Any
 
 from tabulate import SEPARATING_LINE, tabulate
 
-from sklearn_compdist.experiments._evaluation import Evaluation
+from sklearn_compdist.experiments._evaluation import Evaluation, Record, only_scored
 from sklearn_compdist.experiments._tables import LEGEND, Table, make_tables, printable
 
 _N_WORDS = 10
@@ -33,6 +34,15 @@ def _listed(evaluations: Evaluation | Iterable[Evaluation]) -> list[Evaluation]:
     return [evaluations] if isinstance(evaluations, Evaluation) else list(evaluations)
 
 
+def plain_records(evaluations: Evaluation | Iterable[Evaluation]) -> list[Record]:
+    """The records with None for NaN, which is null in JSON and an empty cell in CSV."""
+    return [
+        {key: None if isinstance(v, float) and math.isnan(v) else v for key, v in record.items()}
+        for evaluation in _listed(evaluations)
+        for record in evaluation
+    ]
+
+
 def to_text(evaluations: Evaluation | Iterable[Evaluation]) -> str:
     """Return the tables as `compdist evaluate` prints them.
 
@@ -55,7 +65,7 @@ def to_text(evaluations: Evaluation | Iterable[Evaluation]) -> str:
     """
     blocks = []
     for evaluation in _listed(evaluations):
-        scores, *others = map(_text, make_tables(evaluation))
+        scores, *others = map(_text, make_tables(only_scored(evaluation)))
         if words := evaluation.unknown_words:
             more = f" and {len(words) - _N_WORDS:,} more" if len(words) > _N_WORDS else ""
             scores += f"\nNo vector: {printable(', '.join(words[:_N_WORDS]))}{more}."
@@ -77,7 +87,8 @@ def _text(table: Table) -> str:
 def to_csv(evaluations: Evaluation | Iterable[Evaluation]) -> str:
     """Return the records as CSV, with a row for each and all digits.
 
-    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    Text that a spreadsheet would run as a formula gets a leading apostrophe. A score that
+    is undefined gets an empty cell.
 
     Parameters
     ----------
@@ -96,7 +107,7 @@ def to_csv(evaluations: Evaluation | Iterable[Evaluation]) -> str:
     "dataset","model","senses","rho",...
     "synthetic-svo","additive",False,...
     """
-    records = [record for evaluation in _listed(evaluations) for record in evaluation]
+    records = plain_records(evaluations)
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerows(records[:1])  # The keys.
@@ -131,7 +142,11 @@ def to_latex(evaluations: Evaluation | Iterable[Evaluation]) -> str:
     2
     """
     legend = "\n".join(f"% {line}" for line in LEGEND)
-    tables = [table for evaluation in _listed(evaluations) for table in make_tables(evaluation)]
+    tables = [
+        table
+        for evaluation in _listed(evaluations)
+        for table in make_tables(only_scored(evaluation))
+    ]
     return "\n\n".join([legend, *map(_latex, tables)]) + "\n"
 
 

@@ -16,7 +16,7 @@ from sklearn_compdist._cache import memoized
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import UnknownWordError
 from sklearn_compdist.space._readings import TAGS, usual_reading
-from sklearn_compdist.space._vector_files import write_word2vec
+from sklearn_compdist.space._vector_export import write_word2vec
 
 
 class Space(BaseEstimator, ABC):
@@ -179,19 +179,31 @@ class Space(BaseEstimator, ABC):
             cosines[batch] = -np.take_along_axis(found, order, axis=1)
         return rows, cosines
 
-    def save_word2vec(self, path: str | PathLike[str], *, binary: bool = False) -> None:
+    def save_word2vec(
+        self, path: str | PathLike[str], *, binary: bool = False, overwrite: bool = False
+    ) -> None:
         """Write the vectors in word2vec's format, all or nothing and with no loss of precision.
+
+        The format ends a word at a space, so "give up" is written as "give_up".
 
         Parameters
         ----------
         path : path-like
             A name that ends in ``.gz``, ``.bz2`` or ``.xz`` gives a compressed file.
         binary : bool, default=False
-            The binary format cannot hold a word with a space.
+        overwrite : bool, default=False
+            Whether to replace a file that this method did not write.
+
+        Raises
+        ------
+        FileExistsError
+            If `path` holds something other than an earlier export, and `overwrite` is false.
         """
         check_is_fitted(self)
         vectors = self._own_vectors()
-        write_word2vec(Path(path).expanduser(), self.words_[: len(vectors)], vectors, binary)
+        write_word2vec(
+            Path(path).expanduser(), self.words_[: len(vectors)], vectors, binary, overwrite
+        )
 
     def _copied_rows(self) -> np.ndarray:
         """The last rows may repeat earlier ones under other names; these are their originals."""

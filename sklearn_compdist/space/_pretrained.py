@@ -63,7 +63,8 @@ class PretrainedSpace(Space):
     max_words : int, default=None
         Keep only the first words. Published files start with the most frequent ones.
     encoding : str, default="utf-8"
-        Of the words in a file with no byte-order mark.
+        Of the words in a file with no byte-order mark. A word that does not fit it is read as
+        UTF-8, Windows-1252 or Latin-1.
     stop_words : "english" or collection of str, default=None
         Lemmas that are not contexts of senses. They keep their own vectors.
 
@@ -216,7 +217,7 @@ class _Rows:
 
     def __init__(self, source: Source, corpus: Corpus | None, stop_list: frozenset[str]) -> None:
         self.source, self.corpus, self.stop_list = source, corpus, stop_list
-        self.key = fingerprint(code_version("corpus"), source.key, corpus and corpus.fingerprint)
+        self.key = fingerprint(code_version(), source.key, corpus and corpus.fingerprint)
         self._arrays: Arrays | None = None
 
     def arrays(self) -> Arrays:

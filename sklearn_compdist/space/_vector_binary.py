@@ -40,7 +40,7 @@ def read_binary(
                 break
             if _MORE_TEXT.match(data, space + 1):
                 space = _end_of_word(data, space, d)
-            words.append(data[start:space].lstrip(b"\n").decode(encoding, "backslashreplace"))
+            words.append(data[start:space].lstrip(b"\n").decode(encoding, "surrogateescape"))
             start = space + 1 + n_bytes
             values.append(view[space + 1 : start])
             n_words += 1

@@ -1,21 +1,18 @@
-"""Open a file of vectors in any format, and write word2vec's."""
+"""Open a file of vectors in any format."""
 
-import bz2
 import codecs
-import gzip
 import io
 import lzma
 import re
 import warnings
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from sklearn.utils import gen_batches
 
+from sklearn_compdist._decoding import decode, detect_encoding
 from sklearn_compdist.corpus._sources import Source
 from sklearn_compdist.exceptions import FormatError
 from sklearn_compdist.space._vector_binary import read_binary
@@ -30,8 +27,20 @@ from sklearn_compdist.space._vector_text import (
 )
 
 FORMATS = ("auto", "text", "binary", "sparse")
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error)  # What the decompressors raise.
+_COMPRESSED = (".gz", ".bz2", ".xz")
 _HEAD_BYTES = 2**16
+_UNDECODED = re.compile("[\udc80-\udcff]")
+# How files start that are often mistaken for vectors, and what to do with them.
+_OTHER_LAYOUTS = {
+    rb"version https://git-lfs": (
+        "this is a Git LFS pointer, and not the vectors; fetch them with `git lfs pull`"
+    ),
+    rb"(?i)\s*<(!doctype html|html>\s*<|html lang)": (
+        "this is a web page, and not the vectors; download the raw file"
+    ),
+    rb"\x93NUMPY": "this is a NumPy array; pass numpy.load(path) and its words to PretrainedSpace",
+}
 
 
 def _open(path: Path) -> BinaryIO:
@@ -39,7 +48,7 @@ def _open(path: Path) -> BinaryIO:
 
 
 def _uncompressed_name(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in _OPENERS else path
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
 
 
 def label_files(path: Path, format: str) -> list[Path]:
@@ -53,18 +62,15 @@ def read_vectors(path: Path, format: str, max_words: int | None, encoding: str) 
     """Read the words and their float32 vectors. Of a repeated word the first vector is kept."""
     try:
         words, vectors = _join(_batches(path, format, max_words, encoding))
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+    except DAMAGE as error:
         if getattr(error, "errno", None):
             raise
         raise FormatError(f"the compressed data is cut short or damaged: {error}", path) from error
+    except UnicodeDecodeError as error:
+        raise FormatError(f"the text is not {error.encoding}: {error.reason}", path) from error
     if not words:
         raise FormatError("there are no vectors", path)
-    if odd := [word for word in words if "\\x" in word]:
-        warnings.warn(
-            f"{path}: {len(odd):,} words are not {encoding} and keep their bytes as escapes, such "
-            f"as {odd[0]}. If the file has another encoding, name it with encoding=.",
-            stacklevel=2,
-        )
+    words = [word if word.isascii() else _decode_rest(word, encoding) for word in words]
     if len(set(words)) < len(words):
         rows: dict[str, int] = {}
         repeated = [word for row, word in enumerate(words) if rows.setdefault(word, row) != row]
@@ -75,6 +81,17 @@ def read_vectors(path: Path, format: str, max_words: int | None, encoding: str) 
         )
         return list(rows), vectors[list(rows.values())]
     return words, vectors
+
+
+def _decode_rest(word: str, encoding: str) -> str:
+    """Decode a word whose bytes did not fit `encoding`, and were kept as surrogates.
+
+    This goes word by word, since word2vec cuts long words within a letter. One such word must
+    not change how the others are read.
+    """
+    if _UNDECODED.search(word) is None:
+        return word
+    return decode(word.encode(encoding, "surrogateescape"))
 
 
 def _join(batches: Iterable[Batch]) -> Batch:
@@ -89,20 +106,24 @@ def _join(batches: Iterable[Batch]) -> Batch:
 
 
 def _batches(path: Path, format: str, max_words: int | None, encoding: str) -> Iterator[Batch]:
+    head = read_head(path)
+    for signature, cause in _OTHER_LAYOUTS.items():
+        if re.match(signature, head):
+            raise FormatError(cause, path)
     if labels := label_files(path, format):
         rows, columns = (
             [line.strip(" \t") for _, line in _lines(file, encoding)] if file.exists() else None
             for file in labels
         )
         yield from read_sparse(_lines(path, encoding), path, max_words, rows, columns)
-    elif format == "binary" or (format == "auto" and _is_binary(_head(path))):
+    elif format == "binary" or (format == "auto" and _is_binary(head)):
         with _open(path) as file:
             yield from read_binary(file, path, max_words, encoding)
     else:
         yield from read_dense(_lines(path, encoding), path, max_words)
 
 
-def _head(path: Path) -> bytes:
+def read_head(path: Path) -> bytes:
     with _open(path) as file:
         return file.read(_HEAD_BYTES)
 
@@ -119,11 +140,11 @@ def _is_binary(head: bytes) -> bool:
 
 
 def _lines(path: Path, encoding: str) -> Iterator[Line]:
-    head = _head(path)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif head.startswith(codecs.BOM_UTF8):
+    head = read_head(path)
+    if head.startswith(codecs.BOM_UTF8):
         encoding = "utf-8-sig"
+    elif head and (found := detect_encoding(head[:4])).startswith(("utf-16", "utf-32")):
+        encoding = found[:6]  # With no byte order in its name, the codec removes the mark.
     text = head.decode(encoding, "ignore")
     if text.count("\0") > 1 and not count_numbers(text.strip().partition("\n")[0].rstrip()):
         raise FormatError(
@@ -133,40 +154,5 @@ def _lines(path: Path, encoding: str) -> Iterator[Line]:
         )
     # A carriage return may be part of a word, unless the file has no other line ends.
     newline = "\r" if "\r" in text and "\n" not in text else "\n"
-    with io.TextIOWrapper(_open(path), encoding, "backslashreplace", newline) as file:
+    with io.TextIOWrapper(_open(path), encoding, "surrogateescape", newline) as file:
         yield from numbered_lines(file, path)
-
-
-def write_word2vec(path: Path, words: Sequence[str], vectors: np.ndarray, binary: bool) -> None:
-    """Write a temporary file beside `path`, and move it into place once it is whole."""
-    if binary and (spaced := next((word for word in words if " " in word), None)):
-        raise ValueError(
-            f"The binary format ends each word at a space, so it cannot hold {spaced!r}. "
-            "Write text with binary=False."
-        )
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"Cannot write {path}: there is no folder {path.parent}.")
-    with TemporaryDirectory(prefix=".compdist-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        with _OPENERS.get(path.suffix.lower(), open)(draft, "wb") as file:
-            file.write(b"%d %d\n" % vectors.shape)
-            for batch in gen_batches(len(words), max(1, 2**22 // vectors.shape[1])):
-                format_rows = _binary_rows if binary else _text_rows
-                file.write(format_rows(words[batch], vectors[batch].astype("<f4", copy=False)))
-        draft.replace(path)
-
-
-def _binary_rows(words: Sequence[str], vectors: np.ndarray) -> bytes:
-    rows = zip(words, vectors, strict=True)
-    return b"".join(b"%s %s\n" % (word.encode(), vector.tobytes()) for word, vector in rows)
-
-
-def _text_rows(words: Sequence[str], vectors: np.ndarray) -> bytes:
-    import polars as pl  # slow to import
-
-    # Polars writes the shortest digits that read back as the same float32.
-    table = pl.from_numpy(vectors, orient="row").write_csv(separator=" ", include_header=False)
-    return "".join(
-        word + ("\t" if " " in word else " ") + numbers
-        for word, numbers in zip(words, table.splitlines(keepends=True), strict=True)
-    ).encode()

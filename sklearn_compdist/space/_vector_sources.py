@@ -68,7 +68,7 @@ class FileSource(Source):
         self.stamp = self._stamp()
         self.digest = self._digest()
         is_sparse = bool(label_files(path, format))
-        self.key = fingerprint(code_version("space"), self.digest, self.options, is_sparse)
+        self.key = fingerprint(code_version(), self.digest, self.options, is_sparse)
 
     def is_current(self) -> bool:
         # Without its file, a fitted space lives on in the cache.
@@ -131,7 +131,7 @@ class ArraySource(Source):
         self.vectors, self.given_words, self.max_words = vectors, words, max_words
         self.digest = _digest(*self._checked())
         self.stamp = self._stamp()
-        self.key = fingerprint(code_version("space"), self.digest)
+        self.key = fingerprint(code_version(), self.digest)
 
     def is_current(self) -> bool:
         return self._stamp() == self.stamp

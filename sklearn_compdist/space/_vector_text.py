@@ -21,6 +21,7 @@ _BATCH_NUMBERS = 2**17
 # Only spaces and tabs separate: published files have words that are other white space.
 _FIELD = re.compile(r"[^ \t]+")
 _NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.I | re.A)
+_INDEX_VALUE = re.compile(rf".+:{_NUMBER.pattern}", _NUMBER.flags)
 _INTEGER = re.compile(r"[+-]?\d+")
 
 Line = tuple[int, str]
@@ -52,6 +53,14 @@ def read_dense(lines: Iterator[Line], path: Path, max_words: int | None) -> Iter
     top = _top_lines(lines)
     if not top:
         return
+    for number, line in top[:2]:
+        if _INDEX_VALUE.fullmatch(line.rsplit(maxsplit=1)[-1] if line.strip() else ""):
+            raise FormatError(
+                "these are sparse vectors of index:value pairs; write a line 'word index value' "
+                "for each pair in a .sm file, or pass a sparse matrix and its words",
+                path,
+                number,
+            )
     header = HEADER.fullmatch(top[0][1])
     if header:
         header_line, _ = top.pop(0)

@@ -99,6 +99,12 @@ def test_other_files_are_neither_replaced_nor_read(make, pipeline, path):
         load_bundle(path.with_suffix(".other"))
 
 
+def test_another_file_is_replaced_on_request(pipeline, path):
+    path.write_text("notes")
+    save_bundle(pipeline, path, X, overwrite=True)
+    assert_allclose(load_bundle(path).predict(X), pipeline.predict(X))
+
+
 def test_full_disk_leaves_the_earlier_bundle(pipeline, path, monkeypatch):
     def fail(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")

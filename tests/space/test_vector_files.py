@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 from sklearn_compdist import PretrainedSpace
 from sklearn_compdist.exceptions import FormatError
-from sklearn_compdist.space import _vector_binary, _vector_files, _vector_text
+from sklearn_compdist.space import _vector_binary, _vector_export, _vector_text
 from sklearn_compdist.space._vector_files import read_vectors
 
 WORDS = ["null", "NA", "nan", "café", "new york", "#", '"', "7"]
@@ -55,7 +55,7 @@ def assert_clean(path, n_words=8, **options):
     [
         *(TEXT, BODY, TEXT.rstrip(), f"\n{TEXT}", TEXT.replace(" ", "  ")),
         *(TEXT.replace("\n", end) for end in ["\r\n", "\r", " \n", "\n\n", "\t\n", "\n  "]),
-        *(text.encode(name) for name in ["utf-8-sig", "utf-16"] for text in (TEXT, BODY)),
+        *(text.encode(name) for name in ["utf-8-sig", "utf-16", "utf-32"] for text in (TEXT, BODY)),
         BODY.replace(" ", "\t").replace("new\t", "new "),
         *(binary(WORDS, VECTORS, end) for end in (b"", b"\n")),
     ],
@@ -83,11 +83,63 @@ def test_odd_words_even_in_the_first_line(write, word, header):
 
 
 @pytest.mark.parametrize("content", [TEXT.encode(), binary(WORDS, VECTORS)])
-def test_other_encodings(write, content):
+def test_other_encodings(write, content, recwarn):
     path = write(content.replace("é".encode(), b"\xe9"))
-    with pytest.warns(UserWarning, match="1 words are not utf-8.*encoding="):
-        assert read(path)[0][3] == r"caf\xe9"
+    assert_clean(path)
     assert_clean(path, encoding="latin-1")
+    assert read(path, encoding="cp1251")[0][3] == "cafй"
+    assert not recwarn
+
+
+def test_a_word_cut_within_a_letter_does_not_spoil_the_others(write):
+    assert read(write(b"caf\xc3 1 2\n" + "žába 3 4".encode()))[0][1] == "žába"
+
+
+@pytest.mark.parametrize(
+    "keys, word, row",
+    [
+        (["owl|VERB", "owl|NOUN"], "owl/NOUN", 1),
+        (["fox|NOUN", "owl|NOUN"], "Owl", 1),
+        (["fox|NOUN", "New_York|GPE"], "new york/NOUN", 1),
+        (["Apple|ORG", "apple|NOUN"], "apple/NOUN", 1),
+        (["/c/en/fox", "/c/en/barn_owl"], "barn owl", 1),
+        (["/c/de/gift", "/c/en/gift"], "gift", 1),
+        (["/c/de/eule", "/c/en/owl"], "eule", -1),
+        (["/c/de/fuchs", "/c/de/eule"], "Eule", 1),
+        (["fox", "o’clock"], "o'clock", 1),
+        (["o'neill", "O'Neill"], "O’Neill", 1),
+        (["fox", "ﬁeld"], "field", 1),
+        (["fox", "İnek"], "inek", 1),
+    ],
+)
+def test_how_keys_are_spelt(write, keys, word, row):
+    assert PretrainedSpace(write("".join(f"{key} 1 2\n" for key in keys))).fit().find(word) == row
+
+
+@pytest.mark.parametrize("is_binary", [False, True])
+def test_words_with_spaces_are_exported_for_gensim_and_found_again(tmp_path, is_binary):
+    words, path = ["give up/VERB", "give/VERB", "new york", "new_york", "web 2.0"], tmp_path / "out"
+    PretrainedSpace(VECTORS[:5], words).fit().save_word2vec(path, binary=is_binary)
+    theirs = KeyedVectors.load_word2vec_format(path, binary=is_binary)
+    assert theirs.index_to_key[0] == "give_up/VERB"
+    assert_array_equal(theirs.vectors, VECTORS[:5])
+    assert_array_equal(PretrainedSpace(path).fit().transform(words), VECTORS[:5])
+
+
+@pytest.mark.parametrize("name", ["out.txt", "out.gz", "out.bz2", "out.xz"])
+@pytest.mark.parametrize(
+    "content",
+    [b"notes", TEXT.encode(), binary(WORDS, VECTORS, b"\n"), gzip.compress(TEXT.encode())[:-9]],
+)
+def test_an_export_replaces_only_an_export(write, name, content):
+    space, path = PretrainedSpace(VECTORS, WORDS).fit(), write(content, name)
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        space.save_word2vec(path)
+    assert path.read_bytes() == content
+    space.save_word2vec(path, overwrite=True)
+    space.save_word2vec(path, binary=True)
+    space.save_word2vec(path)
+    assert_array_equal(read(path)[1], VECTORS)
 
 
 def test_a_repeated_word_keeps_its_first_vector(write):
@@ -143,6 +195,11 @@ def test_the_example_of_dissect(data_dir):
         (BODY + "x 1 2 3 4", 9, "put a tab after it"),
         (BODY + "web 2.0 0.1 0.2 0.3", 9, "put a tab after it"),
         *((f"{BODY}x 1 {x} 3", 9, f"'{x}' is not a finite") for x in ["nan", "1e99", "a", "1_0"]),
+        ("2 5\nowl 1:0.5 4:2\nfox 3:1", 2, r"index:value.*\.sm file"),
+        ("owl\tbarn:3 night:2", 1, "index:value"),
+        ("version https://git-lfs.github.com/spec/v1\nsize 9", None, "git lfs pull"),
+        ("\n<!DOCTYPE html>\n<p>404 1", None, "web page"),
+        (b"\x93NUMPY\1\0", None, "numpy.load"),
         ("a 0,5 1,5", 1, "decimal point"),
         (binary(WORDS, VECTORS)[:-1], None, "cut short or damaged after 7"),
         (binary(WORDS, VECTORS) + b"x", None, "more data follows"),
@@ -168,13 +225,12 @@ def test_limits(write, monkeypatch):
 
 def test_a_failed_export_leaves_the_old_file(tmp_path, monkeypatch):
     space, path = PretrainedSpace(VECTORS, WORDS).fit(), tmp_path / "out.txt"
-    path.write_text("old")
-    with pytest.raises(ValueError, match="cannot hold 'new york'"):
-        space.save_word2vec(path, binary=True)
-    monkeypatch.setattr(_vector_files, "_text_rows", lambda *_: 1 / 0)
+    space.save_word2vec(path, binary=True)
+    old = path.read_bytes()
+    monkeypatch.setattr(_vector_export, "_text_rows", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         space.save_word2vec(path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [old]
 
 
 words = st.text('aé猫 1.-#"\xa0\x85', min_size=1, max_size=5).map(lambda w: w.strip(" ") or "e")
@@ -188,14 +244,13 @@ finite = st.floats(allow_nan=False, allow_infinity=False, width=32)
     st.data(),
 )
 def test_round_trip(write, words, d, is_binary, data):
-    words = [word.replace(" ", "_") for word in words] if is_binary else words
     numbers = (
         st.floats(-10, 10).map(lambda x: float(np.float32(round(x, 6)))) if is_binary else finite
     )
     vectors, path = data.draw(arrays(np.float32, (len(words), d), elements=numbers)), write("")
-    _vector_files.write_word2vec(path, words, vectors, is_binary)
+    _vector_export.write_word2vec(path, words, vectors, is_binary)
     read_words, read_values = read(path)
-    assert read_words == words
+    assert read_words == [word.replace(" ", "_") for word in words]
     assert_array_equal(read_values, vectors)
 
 
