@@ -56,6 +56,7 @@ def homographs(tmp_path_factory):
         *["better good ADJ 0 root"] * 20,
         *["better better ADJ 0 root", "found found VERB 0 root", "found find VERB 0 root"],
         *["find find VERB 0 root"] * 20,
+        "founded found VERB 0 root",
     ]
     path = tmp_path_factory.mktemp("homographs") / "a.conllu"
     with path.open("w") as file:
