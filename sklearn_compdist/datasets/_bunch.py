@@ -1,6 +1,5 @@
 """From single judgements to the Bunch that every loader of ratings returns."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
@@ -13,6 +12,7 @@ from sklearn.utils import Bunch
 
 from sklearn_compdist.phrases import Phrase
 from sklearn_compdist.phrases._phrase import Grammar
+from sklearn_compdist.text import fold
 
 T = TypeVar("T", bound=Hashable)
 
@@ -50,7 +50,7 @@ def phrase_key(phrase: Phrase | str) -> str:
         text, shape = phrase, ""
     else:
         text, shape = " ".join(phrase.words), _shape(phrase.grammar)
-    return f"{unicodedata.normalize('NFKC', text).casefold().removesuffix('.')}\t{shape}"
+    return f"{fold(text).removesuffix('.')}\t{shape}"
 
 
 @cache
@@ -59,7 +59,7 @@ def _shape(grammar: Grammar) -> str:
 
 
 def _head(phrase: Phrase | str) -> str:
-    return (phrase if isinstance(phrase, str) else phrase.words[phrase.grammar.root]).casefold()
+    return fold(phrase if isinstance(phrase, str) else phrase.words[phrase.grammar.root])
 
 
 def to_bunch(

@@ -8,13 +8,17 @@ from typing import TypeVar
 
 from sklearn_compdist.phrases import Phrase
 from sklearn_compdist.phrases._phrase import ROLE_TAGS, layout_of_slots, phrase_of
+from sklearn_compdist.text import normalize
 
 T = TypeVar("T")
 
-NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+# Under a rater's name, these say that the rater skipped the pair.
+SKIPPED = frozenset(("", "na", "n/a", "nan", "-"))
+_SPREADSHEET_ERROR = re.compile(r"#(REF!|N/A|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!)")
 TAG_SUFFIX = re.compile(r".+-[nvjar]")
-_TAGS = {
+TAGS = {
     name: tag
     for tag, names in {
         "NOUN": "n nn nns noun nouns",
@@ -24,6 +28,8 @@ _TAGS = {
     }.items()
     for name in names.split()
 }
+# BiRD's "a-n" and "n-n" describe the phrase of a pair, and say nothing of a single word beside it.
+_TAG_PATTERN = re.compile(r"\w+([-+ ]\w+)+")
 MARKS = {"high": True, "hi": True, "1": True, "true": True}
 MARKS |= {"low": False, "lo": False, "0": False, "false": False}
 # The phrase types of Mitchell & Lapata 2010: a set's short name and the roles of its two words.
@@ -35,8 +41,10 @@ TYPES = {
 
 
 def filled(cell: str, field: str) -> str:
-    if not (text := cell.strip()):
+    if not (text := normalize(cell).strip()):
         raise ValueError(f"the {field} is missing")
+    if _SPREADSHEET_ERROR.fullmatch(text):
+        raise ValueError(f"the {field} is the spreadsheet error {text}")
     return text
 
 
@@ -51,24 +59,34 @@ def has_decimal_commas(ratings: Sequence[str]) -> bool:
     return not re.search(r"(?m)\.|^\s*[+-]?\d{3}", "\n".join(ratings))
 
 
+def _plain_number(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("−", "-")
+
+
+def is_number(text: str) -> bool:
+    number = _plain_number(text)
+    return bool(_NUMBER.fullmatch(number)) and math.isfinite(float(number.replace(",", ".")))
+
+
 def read_rating(cell: str, comma_is_decimal: bool) -> float:
     text = filled(cell, "rating")
-    number = unicodedata.normalize("NFKC", text).replace("−", "-")
-    if not NUMBER.fullmatch(number) or not math.isfinite(value := float(number.replace(",", "."))):
+    if not is_number(text):
         raise ValueError(f"the rating {text!r} is not a finite number")
+    number = _plain_number(text)
     if not comma_is_decimal and _MAYBE_THOUSANDS.fullmatch(number):
         raise ValueError(
             f"the rating {text!r} is ambiguous; "
             "write it with a decimal point and no thousands separator"
         )
-    return value
+    return float(number.replace(",", "."))
 
 
 def read_phrase(
     slots: tuple[str, ...], cells: Sequence[str], side: str, pattern: str | None, has_suffix: bool
 ) -> Phrase | str:
     """Build a phrase from cells. `slots` are keywords of Phrase, or "phrase" and "pos"."""
-    if not (all(cells) and "".join(cells).isalnum()):
+    joined = "".join(cells)
+    if not (all(cells) and joined.isascii() and joined.isalnum()):
         cells = [_clean(cell, slot, side) for slot, cell in zip(slots, cells, strict=True)]
     if len(slots) > 1 and "pos" not in slots:
         grammar, order = layout_of_slots(slots)
@@ -82,8 +100,10 @@ def read_phrase(
         return text
     if has_suffix:
         text, tag = text.rsplit("-", 1)
+    if _TAG_PATTERN.fullmatch(tag):
+        tag = ""
     tag = tag or ROLE_TAGS.get(slot) or ""
-    word = f"{text}/{look_up(_TAGS, tag, 'part of speech')}" if tag else text
+    word = f"{text}/{look_up(TAGS, tag, 'part of speech')}" if tag else text
     return phrase_of((word,), layout_of_slots(("word",))[0])
 
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from numbers import Integral
 
-from sklearn_compdist.datasets._tables import MAX_TITLE_ROWS, Row
+from sklearn_compdist.datasets._cells import is_number
+from sklearn_compdist.datasets._tables import Row
 
-Given = Mapping[str, str | Sequence[str] | None]
+Column = str | int  # a name, or a number counted from 1
+Given = Mapping[str, Column | Sequence[Column] | None]
 Columns = Given | Sequence[str] | None
 
 # The keywords of Phrase, "phrase" for a whole phrase as text, and "pos" for a part of speech.
@@ -37,10 +39,15 @@ _OTHER_FIELDS = {
     "type": "",
     **dict.fromkeys(["s1lemma1", "s1lemma2", "s2lemma1", "s2lemma2"], ""),
 }
-# With one column for each rater: "rater_1", "Judge B", "r2" or just "3".
+# These are the rating only where no other column could be.
+_VAGUE_RATINGS = ("label", "value")
+# A rater's own column has a stem and a label: "rater_1", "Judge B", "r2" or just "3".
+# The plural "raters" and years are not among them.
+_RATER_STEMS = "rater|annotator|participant|judge|worker|coder"
 _RATER_COLUMN = re.compile(
-    r"(rater|annotator|participant|judge|worker|coder)(\d+|[a-z])|(rating|score|r)?\d+"
+    rf"(?P<number>{_RATER_STEMS}|rating|score|r|(?!(19|20)\d\d$))\d+|(?P<letter>{_RATER_STEMS})[a-z]"
 )
+_PLURAL = re.compile(f"({_RATER_STEMS})s", re.IGNORECASE)
 _SIDES = {"": "", "1": "1", "2": "2", "a": "1", "b": "2"}
 
 
@@ -58,13 +65,8 @@ _FIELD_OF_NAME = {
 } | {name: field for field, names in _OTHER_FIELDS.items() for name in (field, *names.split())}
 
 
-def _field(name: str) -> str | None:
+def field_of(name: str) -> str | None:
     return _FIELD_OF_NAME.get(_plain(name))
-
-
-def _is_paired(field: str) -> bool:
-    """Whether a field belongs to one of the two phrases alone."""
-    return field.endswith(("1", "2")) or field == "landmark"
 
 
 def check_columns(columns: Columns) -> Columns:
@@ -74,18 +76,18 @@ def check_columns(columns: Columns) -> Columns:
     if not isinstance(columns, Mapping):
         return None if columns is None else [str(name) for name in columns]
     for key in columns:
-        if _field(str(key)) is None:
+        if field_of(str(key)) is None:
             raise ValueError(
                 f"columns has the unknown key {key!r}. It maps what a column holds to its name, "
                 "as in {'rating': 'Avg'}. The keys are rating, rater, high, landmark and, with or "
                 f"without 1 or 2, {', '.join(_WORD_FIELDS)}."
             )
-    checked: dict[str, str | Sequence[str] | None] = {}
+    checked: dict[str, Column | Sequence[Column] | None] = {}
     for key, name in columns.items():
         field = _FIELD_OF_NAME[_plain(key)]
         if name is None or isinstance(name, str) or not isinstance(name, Iterable):
-            checked[field] = None if name is None else str(name)
-        elif field == "rating" and (names := [str(each) for each in name]):
+            checked[field] = None if name is None else _as_column(name)
+        elif field == "rating" and (names := [_as_column(each) for each in name]):
             checked[field] = names
         else:
             raise ValueError(
@@ -94,69 +96,85 @@ def check_columns(columns: Columns) -> Columns:
     return checked
 
 
-def rater_columns(names: Sequence[str], given: Given) -> list[int]:
-    """The columns of a table that has one for each rater, or none."""
-    if isinstance(wanted := given.get("rating"), list):
-        folded = [name.casefold() for name in names]
-        for name in wanted:
-            if folded.count(name.casefold()) != 1:
-                raise ValueError(f"there must be just one column {name!r}, among {names}")
-        return [folded.index(name.casefold()) for name in wanted]
-    found = _candidates(names, given)
-    if "rating" in given or "rater" in found:
-        return []
-    taken = {index for indices in found.values() for index in indices}
-    columns = [
-        index
-        for index, name in enumerate(names)
-        if index not in taken and _RATER_COLUMN.fullmatch(_plain(name))
+def _as_column(name: object) -> Column:
+    return int(name) if isinstance(name, Integral) else str(name)
+
+
+def _named(names: Sequence[str], column: Column) -> list[int]:
+    return [index for index, name in enumerate(names) if name.casefold() == str(column).casefold()]
+
+
+def _positions(names: Sequence[str], columns: Sequence[Column]) -> list[list[int]]:
+    """What each column may refer to. Numbers count from 1, unless they are the header's names."""
+    found = [_named(names, column) for column in columns]
+    numbers = [column for column in columns if isinstance(column, int)]
+    if all(_named(names, number) for number in numbers):
+        return found
+    return [
+        ([column - 1] if 0 < column <= len(names) else []) if isinstance(column, int) else indices
+        for column, indices in zip(columns, found, strict=True)
     ]
-    return columns if len(columns) > 1 else []
 
 
 def _candidates(names: Sequence[str], given: Given) -> dict[str, list[int]]:
     """For each field, the positions of the columns that claim it."""
-    found = {
-        field: [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
-        for field, wanted in given.items()
-        if isinstance(wanted, str)
-    }
+    single = {field: column for field, column in given.items() if isinstance(column, Column)}
+    found = dict(zip(single, _positions(names, list(single.values())), strict=True))
     taken = {index for indices in found.values() for index in indices}
     for index, name in enumerate(names):
-        field = _field(name)
+        field = field_of(name)
         if field is not None and field not in given and index not in taken:
             found.setdefault(field, []).append(index)
     return found
 
 
-def find_header(rows: Iterable[Row], columns: Columns) -> Row | None:
+def rater_series(names: Sequence[str]) -> list[list[int]]:
+    """Groups of columns that are labelled alike, such as rater1, rater2 and rater3."""
+    series: dict[tuple[str | None, ...], list[int]] = {}
+    for index, name in enumerate(names):
+        if (match := _RATER_COLUMN.fullmatch(_plain(name))) and not _PLURAL.fullmatch(name):
+            series.setdefault(match.group("number", "letter"), []).append(index)
+    return [columns for columns in series.values() if len(columns) > 1]
+
+
+def find_header(top: Iterable[Row], columns: Columns) -> Row | None:
     """The top row that names most columns, if any names a column of one phrase and one more."""
     if isinstance(columns, Sequence):
         return None
+    # Any row has a third column, so the number 3 does not show which is the header.
+    given = {field: name for field, name in (columns or {}).items() if isinstance(name, str)}
     header, best = None, (1, 0)
-    for row in islice(rows, MAX_TITLE_ROWS + 1):
-        fields = [field for field, found in _candidates(row.cells, columns or {}).items() if found]
-        merit = len(fields) * any(map(_is_paired, fields)), -sum(map(bool, row.cells))
+    for row in top:
+        fields = {field for field, found in _candidates(row.cells, given).items() if found}
+        is_numbered = any(field[-1] in "12" for field in fields)
+        has_numbers = any(map(is_number, row.cells))
+        # Beside a number, words that happen to be the names of columns are a rated pair.
+        has_landmark = {"verb", "landmark"} <= fields and (
+            "rating" in fields or not has_numbers or bool(rater_series(row.cells))
+        )
+        merit = len(fields) * (is_numbered or has_landmark), -sum(map(bool, row.cells))
         if merit > best:
             header, best = row, merit
-        elif header and len(row.cells) == len(header.cells) and any(map(str.isdigit, row.cells)):
+        elif header and len(row.cells) == len(header.cells) and has_numbers:
             break  # The ratings have begun.
     return header
 
 
-def locate_fields(names: Sequence[str], given: Given, has_raters: bool) -> dict[str, int]:
-    """Map each field in use to its position. Every word field then ends in 1 or 2."""
-    listed = ", ".join(repr(name) for name in names if name)
+def locate_columns(names: Sequence[str], given: Given) -> tuple[dict[str, int], list[int]]:
+    """The position of each field in use, and of the columns that may be one for each rater.
+
+    Every word field then ends in 1 or 2.
+    """
+    listed = ", ".join(repr(name) for name in names if name)[:500] or f"1 to {len(names)}"
     found = _candidates(names, given)
     for field, indices in found.items():
         if not indices:
             raise ValueError(f"there is no column {given[field]!r}; the columns are {listed}")
-    if "rating" not in found and not has_raters:
-        raise ValueError(
-            f"no column of ratings is among {listed}; "
-            "call it 'rating', or name it with columns={'rating': ...}, which also takes a list "
-            "with one column for each rater"
-        )
+    raters = _rater_columns(names, given, found)
+    if "rating" not in found and not raters:
+        found["rating"] = [i for i, name in enumerate(names) if _plain(name) in _VAGUE_RATINGS]
+        if not found["rating"]:
+            raise ValueError(f"no column of ratings is among {listed}")
 
     if "landmark" in found:
         if "verb2" in found:
@@ -174,17 +192,31 @@ def locate_fields(names: Sequence[str], given: Given, has_raters: bool) -> dict[
         others = {field: others[field] for field in ("rating", "rater", "high") if field in others}
     elif not {"type", "s1lemma1", "s1lemma2", "s2lemma1", "s2lemma2"} <= set(others):
         raise ValueError(
-            f"the two phrases are not among {listed}; call their columns word1 and word2, "
-            "phrase1 and phrase2, or subject1, verb1 and so on, or name them with columns="
+            f"the two phrases are not among {listed}; they are known under word1 and word2, "
+            "phrase1 and phrase2, or subject1, verb1 and so on"
         )
     for field, indices in (sides | others).items():
         if len(indices) > 1:
             rivals = " and ".join(repr(names[index]) for index in indices)
-            raise ValueError(
-                f"the columns are ambiguous: {rivals} could each be the {field}; "
-                f"choose one with columns={{{field!r}: ...}}"
-            )
-    return {field: indices[0] for field, indices in (sides | others).items()}
+            raise ValueError(f"the columns are ambiguous: {rivals} could each be the {field}")
+    return {field: indices[0] for field, indices in (sides | others).items()}, raters
+
+
+def _rater_columns(names: Sequence[str], given: Given, found: dict[str, list[int]]) -> list[int]:
+    if isinstance(wanted := given.get("rating"), list):
+        positions = _positions(names, wanted)
+        for column, indices in zip(wanted, positions, strict=True):
+            if len(indices) != 1:
+                raise ValueError(f"there must be just one column {column!r}, among {names}")
+        return [index for [index] in positions]
+    if "rating" in given or "rater" in found:
+        return []
+    taken = {index for indices in found.values() for index in indices}
+    series = rater_series(["" if index in taken else name for index, name in enumerate(names)])
+    if len(series) > 1 and "rating" not in found:
+        rivals = " or ".join(str([names[index] for index in columns]) for columns in series)
+        raise ValueError(f"the columns are ambiguous: the raters could be {rivals}")
+    return series[0] if series else []
 
 
 def _word_fields(found: dict[str, list[int]], given: Mapping[str, object]) -> dict[str, list[int]]:
@@ -201,7 +233,7 @@ def _word_fields(found: dict[str, list[int]], given: Mapping[str, object]) -> di
     if len(ways) > 1:
         raise ValueError(
             "the columns are ambiguous: they give the phrases in more than one way (as words, "
-            "as text or by role); name the ones to read with columns="
+            "as text or by role)"
         )
     fields: dict[str, list[int]] = {}
     for side in "12":

@@ -1,8 +1,6 @@
 """From the rows of a table to ratings of pairs of phrases. Equal cells are read once."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import compress, islice, tee
+from collections.abc import Callable, Mapping
 from operator import itemgetter
 from typing import Any
 
@@ -10,79 +8,24 @@ import numpy as np
 
 from sklearn_compdist.datasets import _cells
 from sklearn_compdist.datasets._bunch import Ratings, number
-from sklearn_compdist.datasets._columns import Columns, find_header, locate_fields, rater_columns
-from sklearn_compdist.datasets._tables import Row, Table
+from sklearn_compdist.datasets._columns import Columns
+from sklearn_compdist.datasets._layout import Layout, find_layout
+from sklearn_compdist.datasets._tables import Table
 
-# Under a rater's name, these say that the rater skipped the pair.
-_SKIPPED = frozenset(("", "na", "n/a", "nan", "-"))
-
-
-def first_row(rows: Iterable[Row], columns: Columns) -> Row:
-    """The header or, where there is none, the first row that is not a comment."""
-    rows, again, top = tee(rows, 3)
-    uncommented = (row for row in again if not re.match(r"#( |#|$)", row.cells[0]))
-    return find_header(rows, columns) or next(uncommented, None) or next(top)
-
-
-def holds_ratings(table: Table, columns: Columns) -> bool:
-    """Whether a sheet starts like a table of ratings, unlike notes or an empty sheet."""
-    if not table.lines or isinstance(columns, list):
-        return bool(table.lines)
-    return bool(find_header(table.rows(), columns) or _word_pair_names(next(table.rows())))
-
-
-def _word_pair_names(row: Row) -> list[str] | None:
-    """Names for the columns of a file with no header, if the row is two words and a number."""
-    filled = [index for index, cell in enumerate(row.cells) if cell]
-    if len(filled) != 3 or not _cells.NUMBER.fullmatch(row.cells[filled[2]]):
-        return None
-    names = dict(zip(filled, ["word1", "word2", "rating"], strict=True))
-    return [names.get(index, "") for index in range(filled[2] + 1)]
-
-
-def _split_header(table: Table, columns: Columns) -> tuple[Row, list[Row], Table]:
-    """The names of the columns, the rows above the ratings, and the rows of ratings."""
-    if not table.lines:
-        raise table.error("there are no ratings: it is empty")
-    if table.path is None:
-        header = Row(0, columns) if isinstance(columns, list) else next(table.rows())
-        return header, [], table._replace(lines=table.lines[1:], records=table.records[1:])
-    first = first_row(table.rows(), columns)
-    start = table.lines.index(first.line)
-    body = table._replace(lines=table.lines[start:], records=table.records[start:])
-    names = columns if isinstance(columns, list) else None
-    if not columns and find_header(table.rows(), columns) is None:
-        names = _word_pair_names(first)
-    if names:
-        return Row(first.line, names), [], body
-    del body.lines[0]
-    labels = body.records.pop(0)
-    if labels in body.records:  # Files that were joined end to end repeat it.
-        body = _select(body, [cells != labels for cells in body.records])
-    return first, list(islice(table.rows(), start)), body
-
-
-def _select(table: Table, is_kept: Sequence[bool]) -> Table:
-    lines, records = compress(table.lines, is_kept), compress(table.records, is_kept)
-    return table._replace(lines=list(lines), records=list(records))
+_ROUNDING = 0.051  # A mean may be given to one decimal place.
 
 
 def read_judgements(
     table: Table, columns: Columns, pattern: str | None, per_rater: bool
 ) -> dict[str, Ratings]:
     """Read every row. The key is the short name of the phrase type, or "" where there is none."""
-    header, titles, body = _split_header(table, columns)
-    given = columns if isinstance(columns, Mapping) else {}
-    try:
-        raters = rater_columns(header.cells, given)
-        fields = locate_fields(header.cells, given, bool(raters))
-    except ValueError as error:
-        raise table.error(str(error), header.line) from None
-    if "rating" in fields and not per_rater:
-        raters = []  # The file's own means stand.
-    _check_rows(header, titles, body, fields, fields.get("rating", [*raters, 0][0]))
+    layout = find_layout(table, columns)
+    header, fields, raters = layout.header, layout.fields, layout.raters
+    body = _checked_rows(layout)
+    if "rating" in fields and not (per_rater and _holds_means(body, fields["rating"], raters)):
+        raters = []
     if raters:
-        body = _one_rating_per_row(body, header, raters)
+        body = _one_rating_per_row(body, header.cells, raters)
         fields |= {"rater": len(header.cells), "rating": len(header.cells) + 1}
     if "type" not in fields:
         return {"": _read_ratings(body, fields, pattern)}
@@ -97,43 +40,83 @@ def read_judgements(
             for side in "12"
         }
         others = {field: index for field, index in fields.items() if "lemma" not in field}
-        sets[kind] = _read_ratings(_select(body, is_kind), words | others, pattern)
+        sets[kind] = _read_ratings(body.select(is_kind), words | others, pattern)
     return sets
 
 
-def _check_rows(
-    header: Row, titles: list[Row], body: Table, fields: dict[str, int], rating: int
-) -> None:
-    width = max(index for index, name in enumerate(header.cells) if name) + 1
+def _checked_rows(layout: Layout) -> Table:
+    """The rows of ratings, each with just one cell for each column of the header."""
+    header, _, titles, body, fields, raters = layout
+    names, used = header.cells, [*fields.values(), *raters]
+    rating = fields["rating"] if "rating" in fields else raters[0]
+    width = max([*fields.values(), *(index for index, name in enumerate(names) if name)]) + 1
     for line, cells in titles:
         if (
-            len(cells) >= width
-            and _cells.NUMBER.fullmatch(cells[rating])
+            len(cells) > max(width - 1, rating)
+            and _cells.is_number(cells[rating])
             and all(cells[index] for index in fields.values())
         ):
             raise body.error(f"this rating stands above the header in line {header.line}", line)
+
+    if set(map(len, body.records)) != {width} or width != len(names):
+        for line, cells in body.rows():
+            if not _fits(cells, layout, width):
+                expected = ", ".join(name or "?" for name in names[:width])
+                raise body.error(f"expected {width} cells ({expected}), found {len(cells)}", line)
+        padding = [""] * len(names)
+        body = body._replace(records=[(*cells, *padding)[: len(names)] for cells in body.records])
+    # A row that holds nothing but its own number, as pandas may write one, is blank.
+    body = body.select(
+        [
+            cells[rating].strip()
+            or any(cells[index].strip() for index in used)
+            or not "".join(cells).strip().isdecimal()
+            for cells in body.records
+        ]
+    )
     if not body.lines:
         raise body.error("there are no ratings below the header", header.line)
-    if all(width <= length <= len(header.cells) for length in set(map(len, body.records))):
-        return
-    for line, cells in body.rows():
-        if len(cells) < width or any(cells[len(header.cells) :]):
-            raise body.error(
-                f"expected {width} cells ({', '.join(header.cells[:width])}), found {len(cells)}",
-                line,
-            )
+    return body
 
 
-def _one_rating_per_row(table: Table, header: Row, raters: list[int]) -> Table:
+def _fits(cells: list[str], layout: Layout, width: int) -> bool:
+    """Whether no cell can have slipped out of its column. The first `width` have names."""
+    separator, surplus = layout.body.separator, cells[len(layout.header.cells) :]
+    if layout.body.sheet is not None:
+        return True
+    if len(cells) < width:
+        return False
+    if separator == "\t":  # No cell holds a tab, so text after the last column is a remark.
+        return not any(map(_cells.is_number, surplus))
+    if separator == "," and layout.has_header and any(cells[width:]):
+        # A decimal comma splits a rating in two, and pushes a cell into a column with no name.
+        rating = layout.fields.get("rating", width - 1)
+        if all(map(str.isdecimal, cells[rating : rating + 2])):
+            return False
+    return not any(surplus)
+
+
+def _holds_means(table: Table, rating: int, raters: list[int]) -> bool:
+    """Whether the ratings are the means of some columns, which proves those to be the raters."""
+    for _, cells in table.rows():
+        given = [cells[index] for index in raters if cells[index].casefold() not in _cells.SKIPPED]
+        if not given or not all(map(_cells.is_number, [cells[rating], *given])):
+            return False
+        mean, *values = (_cells.read_rating(cell, True) for cell in [cells[rating], *given])
+        if abs(mean - sum(values) / len(values)) > _ROUNDING:
+            return False
+    return True
+
+
+def _one_rating_per_row(table: Table, names: list[str], raters: list[int]) -> Table:
     """Repeat each row for each of its raters, with the rater and the rating as two more cells."""
-    long, width = table._replace(lines=[], records=[]), len(header.cells)
+    long = table._replace(lines=[], records=[])
     for line, cells in table.rows():
-        shared = (cells + [""] * width)[:width]
-        given = [index for index in raters if cells[index].casefold() not in _SKIPPED]
+        given = [index for index in raters if cells[index].casefold() not in _cells.SKIPPED]
         if not given:
             raise table.error("the rating is missing: no rater has rated this pair", line)
         long.lines.extend([line] * len(given))
-        long.records.extend((*shared, header.cells[index], cells[index]) for index in given)
+        long.records.extend((*cells, names[i] or str(i + 1), cells[i]) for i in given)
     return long
 
 

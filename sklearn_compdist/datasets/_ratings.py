@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
+from sklearn_compdist._tables import uncompressed_name
 from sklearn_compdist.datasets._bunch import to_bunch
 from sklearn_compdist.datasets._columns import Columns, check_columns
-from sklearn_compdist.datasets._judgements import first_row, holds_ratings, read_judgements
+from sklearn_compdist.datasets._judgements import read_judgements
+from sklearn_compdist.datasets._layout import first_row, may_hold_ratings
 from sklearn_compdist.datasets._public import PHRASE_SETS, PUBLIC_SETS, identify
 from sklearn_compdist.datasets._tables import Table, read_file, read_frame
+from sklearn_compdist.exceptions import FormatError
 
 
 def load_ratings(
@@ -24,7 +27,7 @@ def load_ratings(
     per_rater: bool = False,
     return_X_y: bool = False,
     pattern: str | None = None,
-    columns: Mapping[str, str | Sequence[str] | None] | Sequence[str] | None = None,
+    columns: Mapping[str, str | int | Sequence[str | int] | None] | Sequence[str] | None = None,
     encoding: str | None = None,
 ) -> Bunch | tuple[NDArray[np.object_], NDArray[np.float64]]:
     """Load pairs of phrases or words with ratings of their similarity.
@@ -38,8 +41,8 @@ def load_ratings(
     Parameters
     ----------
     source : path-like or DataFrame
-        A text file separated by commas, tabs, semicolons or spaces, a workbook (xlsx, xls,
-        ods), or a pandas or polars DataFrame.
+        Delimited text or JSON Lines, which may be compressed; a Parquet file; a workbook (xlsx,
+        xls, ods); or a pandas or polars DataFrame.
     name : str, default=None
         The set to load, where the source holds several.
     per_rater : bool, default=False
@@ -51,12 +54,12 @@ def load_ratings(
         The roles of the words in phrases given as text, such as ``"subject verb object"``.
         With no pattern, text of several words stays a string.
     columns : dict or list of str, default=None
-        A dict names the columns that are not recognised, as in ``{"word1": "cue", "rating":
-        "avg"}``; the value None disregards one, and ``{"rating": ["r1", "r2"]}`` names a column
-        for each rater. A list names all columns of a file that has no header, in order.
+        A dict names the columns that are not recognised, by header or by number from 1, as in
+        ``{"word1": "cue", "rating": 4}``; the value None disregards one, and ``{"rating": ["r1",
+        "r2"]}`` names a column for each rater. A list names all columns of a file that has no
+        header, in order.
     encoding : str, default=None
-        The encoding of a text file that is not in UTF-8 or UTF-16. Without it, such a file
-        is read as Windows-1252 with a warning.
+        The encoding of a text file that is not in UTF-8, UTF-16 or Windows-1252.
 
     Returns
     -------
@@ -104,9 +107,7 @@ def load_ratings(
     >>> y
     array([6.5, 2. ])
     """
-    sets = load_rating_sets(
-        source, per_rater=per_rater, pattern=pattern, columns=columns, encoding=encoding
-    )
+    sets = _load_sets(source, per_rater, pattern, columns, encoding, name)
     if name is None and len(sets) == 1:
         [name] = sets
     if name not in sets:
@@ -122,7 +123,7 @@ def load_rating_sets(
     *,
     per_rater: bool = False,
     pattern: str | None = None,
-    columns: Mapping[str, str | Sequence[str] | None] | Sequence[str] | None = None,
+    columns: Mapping[str, str | int | Sequence[str | int] | None] | Sequence[str] | None = None,
     encoding: str | None = None,
 ) -> dict[str, Bunch]:
     """Load every rated set that a file holds.
@@ -148,16 +149,38 @@ def load_rating_sets(
     >>> list(load_rating_sets(table))
     ['ratings']
     """
+    return _load_sets(source, per_rater, pattern, columns, encoding)
+
+
+def _load_sets(
+    source: object,
+    per_rater: bool,
+    pattern: str | None,
+    columns: Columns,
+    encoding: str | None,
+    wanted: str | None = None,
+) -> dict[str, Bunch]:
+    """All sets. A sheet that cannot be read is an error, unless `wanted` is on another."""
     columns = check_columns(columns)
     tables = _read_tables(source, columns, encoding)
-    sets = {}
+    read, errors = [], []
     for table in tables:
-        kinds = read_judgements(table, columns, pattern, per_rater)
+        try:
+            read.append(
+                (
+                    table,
+                    read_judgements(table, _for_sheet(columns, table, tables), pattern, per_rater),
+                )
+            )
+        except FormatError as error:
+            errors.append(error)
+    sets = {}
+    for table, kinds in read:
         for kind, ratings in kinds.items():
             public = identify(ratings)
             parts = [
-                table.path.stem if table.path else "ratings",
-                table.sheet if len(tables) > 1 else None,
+                uncompressed_name(table.path).stem if table.path else "ratings",
+                table.sheet if len(read) > 1 else None,
                 kind if len(kinds) > 1 else None,
             ]
             name = "-".join(filter(None, parts))
@@ -165,14 +188,34 @@ def load_rating_sets(
                 name = public
             citation = PUBLIC_SETS[public].citation if public else None
             sets[name] = to_bunch(ratings, name, citation, per_rater)
+    if errors and wanted not in sets:
+        cause, path, line = errors[0].args
+        if sets:
+            cause += f". To read another sheet alone, pass name={next(iter(sets))!r}"
+        raise FormatError(cause, path, line)
     return sets
+
+
+def _for_sheet(columns: Columns, table: Table, tables: list[Table]) -> Columns:
+    """Among several sheets, the names in `columns` apply to those that have such a cell."""
+    if len(tables) == 1 or not isinstance(columns, Mapping):
+        return columns
+
+    def has(table: Table, name: str) -> bool:
+        return any(name.casefold() == cell.casefold() for row in table.top() for cell in row.cells)
+
+    return {
+        field: name
+        for field, name in columns.items()
+        if not isinstance(name, str) or has(table, name) or not any(has(t, name) for t in tables)
+    }
 
 
 def _read_tables(source: object, columns: Columns, encoding: str | None) -> list[Table]:
     if isinstance(source, str | PathLike):
         tables = read_file(Path(source).expanduser(), encoding, partial(first_row, columns=columns))
         # If no sheet looks right, reading the first one says what it lacks.
-        return [table for table in tables if holds_ratings(table, columns)] or tables[:1]
+        return [table for table in tables if may_hold_ratings(table, columns)] or tables[:1]
     if hasattr(source, "columns") and hasattr(source, "to_numpy"):
         return [read_frame(source)]
     raise TypeError(

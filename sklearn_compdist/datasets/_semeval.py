@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
+from sklearn_compdist._decoding import decode
 from sklearn_compdist.exceptions import FormatError
 
 _CITATION = (
@@ -118,10 +119,7 @@ def _gold_key(path: Path) -> Path:
 
 
 def _read_key(path: Path) -> dict[str, str]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise FormatError("this is not text in UTF-8", path) from None
+    lines = decode(path.read_bytes()).splitlines()
     senses: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         if not (fields := line.split()):

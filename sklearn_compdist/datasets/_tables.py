@@ -1,28 +1,27 @@
-"""Text files, workbooks and DataFrames as numbered rows of strings."""
+"""Rating files and DataFrames as numbered rows of strings."""
 
-import codecs
-import csv
-import io
 import math
 import re
-import unicodedata
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from copy import copy
-from itertools import accumulate, compress, count, takewhile, tee
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import python_calamine
-from bs4 import UnicodeDammit
-
+from sklearn_compdist._decoding import decode
+from sklearn_compdist._tables import (
+    SEPARATORS,
+    find_separator,
+    open_bytes,
+    read_json_lines,
+    read_parquet,
+    read_rows,
+    table_format,
+)
+from sklearn_compdist.datasets._workbooks import WORKBOOK_SUFFIXES, read_sheets
 from sklearn_compdist.exceptions import FormatError
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TITLE_ROWS = 100
-_WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
-# A separator is only taken when none before it occurs: commas and spaces also stand in cells.
-_SEPARATORS = ["\t", ";", "|", ",", " "]
 
 
 class Row(NamedTuple):
@@ -37,17 +36,31 @@ class Table(NamedTuple):
     records: list[Sequence[str]]  # The cells may still have white space around them.
     path: Path | None = None
     sheet: str | None = None
+    separator: str | None = None  # Only delimited text has one.
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether the format itself names the columns. Their names are then line 0."""
+        return self.sheet is None and self.separator is None
 
     def rows(self) -> Iterator[Row]:
         for line, cells in zip(self.lines, self.records, strict=True):
             yield Row(line, [cell.strip() for cell in cells])
+
+    def top(self) -> list[Row]:
+        """The rows among which the header must be."""
+        return list(islice(self.rows(), MAX_TITLE_ROWS + 1))
+
+    def select(self, is_kept: Sequence[object]) -> "Table":
+        lines, records = compress(self.lines, is_kept), compress(self.records, is_kept)
+        return self._replace(lines=list(lines), records=list(records))
 
     def error(self, cause: str, line: int | None = None) -> FormatError:
         if self.path is None:
             cause = f"DataFrame{f', row {line - 1}' if line else ''}: {cause}"
         elif self.sheet is not None:
             cause = f"{cause} (sheet {self.sheet!r})"
-        return FormatError(cause, self.path, line)
+        return FormatError(cause, self.path, line or None)
 
 
 def _text(cell: object) -> str:
@@ -57,13 +70,7 @@ def _text(cell: object) -> str:
         return str(cell).lower()
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    return _normalize(str(cell)).strip()
-
-
-def _normalize(text: str) -> str:
-    """Undo what editors do to typed text, so that a word is spelt as in a corpus."""
-    text = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\u200b", "")
-    return text.replace("\N{NO-BREAK SPACE}", " ").replace("’", "'").replace("‘", "'")
+    return str(cell).strip()
 
 
 def _table(records: Iterable[tuple[int, Iterable[object]]], *place: Any) -> Table:
@@ -71,113 +78,63 @@ def _table(records: Iterable[tuple[int, Iterable[object]]], *place: Any) -> Tabl
     return Table(list(filled), list(filled.values()), *place)
 
 
-def read_frame(frame: Any) -> Table:
-    """Read a pandas or polars DataFrame. Its column labels are line 0."""
+def read_frame(frame: Any, path: Path | None = None) -> Table:
+    """Read a pandas or polars DataFrame."""
     if hasattr(frame, "iter_rows"):
         values = frame.iter_rows()
     else:
         values = frame.astype(object).where(frame.notna(), None).to_numpy()
-    return _table(enumerate([frame.columns, *values]))
+    return _table(enumerate([frame.columns, *values]), path)
 
 
 def read_file(
-    path: Path, encoding: str | None, first_row: Callable[[Iterable[Row]], Row]
+    path: Path, encoding: str | None, first_row: Callable[[Sequence[Row]], Row]
 ) -> list[Table]:
-    """Read a text file as one table, or a workbook as one table for each sheet.
+    """Read a file as one table, or a workbook as one table for each sheet.
 
-    `first_row` picks, among the top rows, the one at which the table starts. That row decides
-    the separator, which a title above it would not show.
+    `first_row` picks, among the top rows of a text, the one at which the table starts. That row
+    decides the separator, which a title above it would not show.
     """
-    if path.stat().st_size > MAX_FILE_BYTES:
+    with open_bytes(path) as file:
+        mebibytes = iter(lambda: file.read(2**20), b"")
+        data = b"".join(islice(mebibytes, (MAX_FILE_BYTES >> 20) + 1))
+    if len(data) > MAX_FILE_BYTES:
         raise FormatError(f"a rating file may hold at most {MAX_FILE_BYTES >> 20} MiB", path)
-    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
-        return _read_workbook(path)
-    lines = io.StringIO(_decode(path, encoding)).readlines()
-    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    rows = (Row(number, _split(line[:2000])) for number, line in filled)
-    top, titles = tee(row for row in rows if any(row.cells))
-    if next(copy(top), None) is None:
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return [_table(rows, path, name) for name, rows in read_sheets(path)]
+    if table_format(path) == "parquet" or data[:4] == data[-4:] == b"PAR1":
+        return [read_frame(read_parquet(data, path), path)]
+    # One public set ends its lines with CR CR LF. Joined files have a byte-order mark inside.
+    text = re.sub("\r(\r?\n)?", "\n", decode(data, encoding)).replace("\ufeff", "")
+    lines = text.split("\n")
+    filled = (number for number, line in enumerate(lines, 1) if line.strip())
+    if re.match(r'\s*\[\s*\{\s*"', text):
+        raise FormatError("this is a JSON array; save it as JSON Lines, an object a line", path)
+    if re.match(r'\s*\{\s*"', text):
+        frame, numbers = read_json_lines(text, path), [0, *filled]
+        return [_table(zip(numbers, [frame.columns, *frame.iter_rows()], strict=False), path)]
+
+    rows = (Row(number, _split_roughly(lines[number - 1][:2000])) for number in filled)
+    top = list(islice((row for row in rows if any(row.cells)), MAX_TITLE_ROWS + 1))
+    if not top:
         return [Table([], [], path)]
     start = first_row(top).line
-    above: Iterator[Row] = takewhile(lambda row: row.line < start, titles)
-    table = _table(above, path)
-    _add_records(table, lines, start)
-    return [table]
-
-
-def _read_workbook(path: Path) -> list[Table]:
-    try:
-        with python_calamine.CalamineWorkbook.from_path(path) as book:
-            sheets = [
-                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-            ]
-            return [
-                _table(enumerate(sheet.to_python(skip_empty_area=False), 1), path, sheet.name)
-                for sheet in sheets
-            ]
-    except python_calamine.CalamineError as error:
-        raise FormatError(f"the workbook cannot be read: {error}", path) from error
-
-
-def _decode(path: Path, encoding: str | None) -> str:
-    # A byte-order mark decides, or else the first encoding that fits. Statistical detectors
-    # are of no use here: they misread short lists of words, even in valid UTF-8.
-    encodings = [codecs.lookup(encoding).name] if encoding else ["utf-8", "cp1252"]
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=encodings)
-    text = decoded.unicode_markup or ""
-    expected = (*encodings, decoded.detector.sniffed_encoding)
-    is_guess = encoding is None and decoded.original_encoding == "cp1252"
-    if (
-        decoded.original_encoding not in expected
-        or any(character in text for character in "\0\ufffd")
-        # Western words seldom have three accented letters in a row; other scripts always do.
-        or (is_guess and re.search(r"[\xc0-\xff]{3}|[\xa1-\xff]{4}", text))
-    ):
-        raise FormatError(
-            f"this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; "
-            "save it as UTF-8, or name its encoding with encoding=",
-            path,
-        )
-    if is_guess and (sample := re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text)):
-        warnings.warn(
-            f"{path} is not UTF-8 and was read as Windows-1252, which gives {sample[0]!r}. Pass "
-            "encoding='cp1252' if that is right, or else the file's own encoding.",
-            stacklevel=2,
-        )
-    # One public set ends its lines with CR CR LF.
-    return _normalize(re.sub("\r(\r?\n)?", "\n", text))
+    separator, body = _separator(lines[start - 1]), lines[start - 1 :]
+    if separator == " ":
+        body = [" ".join(line.split()) for line in body]
+    numbers, records = read_rows("\n".join(body), separator, path, start)
+    titles = [row for row in top if row.line < start]
+    cells: list[Sequence[str]] = [*(row.cells for row in titles), *records]
+    table = Table([*(row.line for row in titles), *numbers], cells, path, None, separator)
+    return [table.select(list(map(str.strip, map("".join, cells))))]
 
 
 def _separator(line: str) -> str:
-    return next((separator for separator in _SEPARATORS if separator in line.strip()), ",")
+    # A rating needs three columns. Colons come last, for sentences and times hold them too.
+    return find_separator(re.sub(r"[^\S\t]+", " ", line), SEPARATORS + " :", min_columns=3)
 
 
-def _split(line: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=_separator(line), skipinitialspace=True))
-    return [cell.strip() for cell in cells]
-
-
-def _add_records(table: Table, lines: list[str], start: int) -> None:
-    """Add each record from line `start` on, with the line on which it begins."""
-    separator = _separator(lines[start - 1])
-    body = lines[start - 1 :]
-    if separator == " ":
-        body = [line.replace("\t", " ").strip() + "\n" for line in body]
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    records: list[tuple[str, ...]] = []
-    try:
-        records.extend(map(tuple, reader))  # The garbage collector soon forgets tuples.
-    except csv.Error as error:
-        line = start + sum(map(_count_lines, records))
-        raise table.error(f"a quotation mark or a cell is malformed: {error}", line) from None
-    is_one_to_one = len(records) == len(body)
-    starts = (
-        count(start) if is_one_to_one else accumulate(map(_count_lines, records), initial=start)
-    )
-    is_filled = list(map(str.strip, map("".join, records)))
-    table.lines.extend(compress(starts, is_filled))
-    table.records.extend(compress(records, is_filled))
-
-
-def _count_lines(cells: Sequence[str]) -> int:
-    return 1 + sum(cell.count("\n") for cell in cells)
+def _split_roughly(line: str) -> list[str]:
+    """The cells of a line, well enough to tell a header from a title."""
+    separator = _separator(line)
+    return [cell.strip().strip('"') for cell in line.split(None if separator == " " else separator)]

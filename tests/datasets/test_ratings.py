@@ -1,5 +1,4 @@
 import csv
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -95,15 +94,15 @@ def test_ways_to_save_a_file(write, content):
     assert_clean(load_ratings(write(content), per_rater=True))
 
 
-def test_a_legacy_encoding_is_never_guessed_in_silence(write):
-    path = write(CLEAN.encode("cp1252"))
-    with pytest.warns(UserWarning, match="Windows-1252, which gives 'café'"):
-        assert_clean(load_ratings(path, per_rater=True))
-    with warnings.catch_warnings(action="error"):
-        assert_clean(load_ratings(path, per_rater=True, encoding="cp1252"))
-    for word, encoding in [("собака", "cp1251"), ("朋友", "gbk"), ("σκύλος", "cp1253")]:
-        with pytest.raises(FormatError, match="name its encoding"):
-            load_ratings(write(CLEAN.replace("café", word).encode(encoding)))
+@pytest.mark.filterwarnings("error")
+def test_windows_1252_needs_no_option(write):
+    assert_clean(load_ratings(write(CLEAN.encode("cp1252")), per_rater=True))
+
+
+def test_words_are_spelt_as_in_a_corpus(write):
+    rated = load_ratings(write("w1,w2,sim\nﬁeld,İnek,1\nfi\xadeld,inek,3\ncafe\u0301,a，b,5"))
+    assert texts(rated) == [["field", "İnek"], ["café", "a,b"]]
+    assert rated.target.tolist() == [2, 5]
 
 
 def test_curly_apostrophes_are_straight(write):
@@ -131,11 +130,11 @@ def test_a_column_for_each_rater(write, names, options):
 
 
 def test_raters_beside_their_mean(write):
-    path = write("Word 1,Word 2,Human (mean),1,2\na,b,5.4,6,5\n")
-    assert load_ratings(path).target.tolist() == [5.4]
+    path = write("Word 1,Word 2,Human (mean),1,2\na,b,5.5,6,5\n")
+    assert load_ratings(path).target.tolist() == [5.5]
     assert load_ratings(path, per_rater=True).target.tolist() == [6, 5]
-    with pytest.raises(FormatError, match="one column '3'"):
-        load_ratings(path, columns={"rating": [1, 3]})
+    with pytest.raises(FormatError, match="one column 9"):
+        load_ratings(path, columns={"rating": [1, 9]})
 
 
 @pytest.mark.parametrize("library", [pd, pl])
@@ -247,7 +246,8 @@ def test_several_sets_in_one_file(write):
     ("content", "line", "cause"),
     [
         ("", None, "it is empty"),
-        (b"\x89PNG\0\0\1", None, "not text"),
+        (b"\x89PNG\0\0\1", 1, "no column of ratings"),
+        ('[{"word1": "a"}]', None, "JSON array"),
         ("word1,word2,score\n", 1, "no ratings below the header"),
         ("word1,word2,score,rating\na,b,1,2", 1, "'score' and 'rating' could each be the rating"),
         ("word1,word2,verb1,verb2,score\na,b,c,d,1", 1, "ambiguous"),
@@ -288,8 +288,6 @@ def test_bad_parameters(write):
         load_ratings(path, columns={"rating": "avg"})
     with pytest.raises(ValueError, match="unknown key 'avg'"):
         load_ratings(path, columns={"avg": "rating"})
-    with pytest.raises(FormatError, match="not text in ascii"):
-        load_ratings(path, encoding="ascii")
     with pytest.raises(TypeError, match="dict or a list"):
         load_ratings(path, columns="score")
     with pytest.raises(TypeError, match="path or a pandas or polars"):

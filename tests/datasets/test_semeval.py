@@ -34,13 +34,15 @@ def test_reads_instances_and_matches_the_key_by_name(folder):
     assert_array_equal(tagged.groups, tagged.data[:, 0])
 
 
-def test_one_file_and_a_key_saved_on_windows(folder):
-    (folder / "answers").write_bytes("\ufeffbat.n\tbat.n.1  a/0.9\r\n\r\nbat.n bat.n.2 b".encode())
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_one_file_and_a_key_saved_on_windows(folder, encoding):
+    key = "bat.n\tbat.n.1  a/0.9\r\n\r\nbat.n bat.n.2 é"
+    (folder / "answers").write_bytes(key.encode(encoding))
     X, y = load_semeval2010(
         folder / "test/nouns/bat.n.xml", key=folder / "answers", return_X_y=True
     )
     assert X.shape == (2, 3)
-    assert y.tolist() == ["a", "b"]
+    assert y.tolist() == ["a", "é"]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +51,6 @@ def test_one_file_and_a_key_saved_on_windows(folder):
         ("all.key", KEY + "bat.n bat.n.3", r"all.key, line 4: expected the 3 fields"),
         ("all.key", KEY + "bat.n bat.n.1 club", "line 4: the instance bat.n.1 has a second sense"),
         ("all.key", KEY[19:], "no sense for the instance fly.v.1 of fly.v.xml"),
-        ("all.key", "caf\xe9", "not text in UTF-8"),
         ("test/fly.v.xml", "\n" + FLY[:-4], "fly.v.xml, line 2: the XML is malformed"),
         ("test/fly.v.xml", "<html/>", "found <html>"),
         ("test/fly.v.xml", "<fly.v.test/>", "no instances"),
