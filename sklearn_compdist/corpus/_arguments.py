@@ -1,48 +1,115 @@
 """Find the nouns that fill a word's grammatical roles."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from sklearn_compdist.corpus import _grammar as g
-from sklearn_compdist.corpus._grammar import sentence_bounds
+from sklearn_compdist.corpus._grammar import is_preposition_object, sentence_bounds
 from sklearn_compdist.corpus._strings import StringTable
 from sklearn_compdist.corpus._vocabulary import Vocabulary
+from sklearn_compdist.exceptions import CorpusError
 
 ROLES = ("subject", "object", "indirect_object", "noun")
 
-_OTHER_WORD, _NOUN, _RELATIVE_PRONOUN = range(3)
-_RELATIVE_PRONOUNS = (
-    *("who", "whom", "which", "that"),  # English
-    *("der", "welcher", "die", "dat", "som"),  # German, Dutch, Scandinavian
-    *("qui", "que", "lequel", "quien", "che"),  # French, Spanish, Portuguese, Italian
-    *("který", "który", "который"),  # Czech, Polish, Russian
+# The classes of words that the rules below ask about. A word may be in several.
+_NOUN, _AUXILIARY, _PREPOSITION, _RELATIVE_PRONOUN, _BY, _TO, _WERDEN, _PROMISE = (
+    1 << bit for bit in range(8)
 )
-_MAX_CONJUNCTS = 64  # also ends the climb in a parse that has a cycle
+_CLASSES_BY_TAG = {_NOUN: "NOUN", _AUXILIARY: "AUX", _PREPOSITION: "ADP"}
+_CLASSES_BY_LEMMA = {  # the tags, and the lemmas
+    _RELATIVE_PRONOUN: (
+        "PRON DET SCONJ",
+        "who whom which that "  # English
+        "der welcher die dat som "  # German, Dutch, Scandinavian
+        "qui que lequel quien che "  # French, Spanish, Portuguese, Italian
+        "který który который",  # Czech, Polish, Russian
+    ),
+    _BY: ("ADP", "by von door av af par por da przez"),
+    _TO: ("ADP", "to aan à a"),
+    _WERDEN: ("AUX", "werden"),
+    _PROMISE: ("VERB", "promise versprechen beloven promettre prometer promettere"),
+}
+_VERB_ARGUMENTS = (g.SUBJECT, g.PASSIVE_SUBJECT, g.OBJECT, g.INDIRECT_OBJECT, g.AGENT)
+_NOUN_MODIFIERS = (g.ADJECTIVE, g.COMPOUND, g.NOUN_MODIFIER, g.NOUN_KERNEL)
+_MAX_CLIMB = 64  # also ends the climb in a parse that has a cycle
 
 
-def classify_words(vocabulary: Vocabulary, is_noun: np.ndarray) -> np.ndarray:
-    """Mark each word id as a noun, a relative pronoun or neither."""
-    classes = np.where(is_noun, np.uint8(_NOUN), np.uint8(_OTHER_WORD))
-    for lemma in _RELATIVE_PRONOUNS:
-        for tag in ("PRON", "DET", "SCONJ"):
-            if (word_id := vocabulary.get(f"{lemma}/{tag}")) is not None:
-                classes[word_id] = _RELATIVE_PRONOUN
+class _Parse(NamedTuple):
+    """The stored columns, with the kind of each relation and the classes of each word."""
+
+    tokens: np.ndarray
+    type_words: np.ndarray
+    places: np.ndarray
+    heads: np.ndarray
+    relations: np.ndarray
+    kinds: np.ndarray
+    classes: np.ndarray
+
+
+class _Clause(NamedTuple):
+    """A verb's dependents as positions, or -1. Of several in one role the nearest counts."""
+
+    subject: int
+    direct: int
+    indirect: int
+    agent: int
+    by_phrase: int  # an oblique with "by", which may be an agent
+    to_phrase: int  # an oblique argument that is bare or has "to"
+    is_passive: bool
+    is_marked: bool  # by an auxiliary or a word such as "to"
+    is_causative: bool
+
+
+def check_scheme(labels: Sequence[str], tags: Sequence[str], roles: Sequence[str]) -> None:
+    """Refuse a parse in which no word at all could have these roles filled."""
+    needed = _VERB_ARGUMENTS + (_NOUN_MODIFIERS if set(roles) <= {"noun"} else ())
+    if not np.isin(g.relation_kinds(labels), needed).any():
+        raise CorpusError(
+            "The parse gives no arguments, because none of its labels is known to mark a subject "
+            f"or an object. Its labels are {_listed(labels)}. Parse the text with the labels of "
+            "Universal Dependencies, spaCy's English or German pipelines, or WaCky."
+        )
+    if "NOUN" not in tags:
+        raise CorpusError(
+            "The parse gives no arguments, because none of its tags is known to mark a noun. "
+            f"Its tags are {_listed(tags)}. Tag the text with universal, Penn or TreeTagger tags."
+        )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names[:30])) + (" and others" if len(names) > 30 else "")
+
+
+def classify_words(vocabulary: Vocabulary, tags: np.ndarray) -> np.ndarray:
+    """Return the classes of each word id, as bits."""
+    classes = np.zeros(len(tags), np.uint8)
+    for bit, tag in _CLASSES_BY_TAG.items():
+        classes[tags == tag] |= bit
+    for bit, (tag_names, lemmas) in _CLASSES_BY_LEMMA.items():
+        words = (f"{lemma}/{tag}" for lemma in lemmas.split() for tag in tag_names.split())
+        classes[[vocabulary[word] for word in words if word in vocabulary]] |= bit
     return classes
 
 
 def may_be_past_participles(
-    tokens: np.ndarray, types: StringTable, vocabulary: Vocabulary
+    tokens: np.ndarray, types: StringTable, vocabulary: Vocabulary, relation_kinds: np.ndarray
 ) -> np.ndarray:
-    """Tell "the book written" from "the man writing", which have the same arcs.
+    """Tell "the book written" from "the man writing", and "wird gejagt" from "wird jagen".
 
-    Only the form shows it, so this is done in English alone.
+    Each pair has the same arcs. Only the form shows it, so this is done in two languages alone.
     """
-    if vocabulary.get("the/DET", 100) >= 100:
+    is_german = g.VERB_COMPLEMENT in relation_kinds
+    if not is_german and vocabulary.get("the/DET", 100) >= 100:
         return np.zeros(len(tokens), bool)
-    forms = {i: types[i].partition("\t")[0].lower() for i in np.unique(tokens)}
-    return np.isin(tokens, [i for i, form in forms.items() if not form.endswith("ing")])
+
+    def is_participle(form: str, lemma: str, _: str) -> bool:
+        return not (form.endswith("ing") or (is_german and form == lemma))
+
+    found = [i for i in np.unique(tokens) if is_participle(*types[i].lower().split("\t"))]
+    return np.isin(tokens, found)
 
 
 def find_arguments(
@@ -52,66 +119,30 @@ def find_arguments(
     positions: np.ndarray,
     participles: np.ndarray,
     *,
+    has_agent_label: bool,
     is_nominal: bool,
     active_only: bool,
 ) -> np.ndarray:
     """Return, for each position, the word id in each of `ROLES`, or -1.
 
-    `is_nominal` says that the word is an adjective or a noun.
+    `has_agent_label` says that the parser tells agents from other obliques, and `is_nominal`
+    that the word is an adjective or a noun.
     """
     found = np.full((len(positions), len(ROLES)), -1, np.int32)
-    _fill(
-        arrays["tokens"],
-        arrays["type_words"],
-        arrays["places"],
-        arrays["heads"],
-        arrays["relations"],
-        relation_kinds,
-        word_classes,
-        positions,
-        participles,
-        is_nominal,
-        active_only,
-        found,
-    )
+    columns = (arrays[name] for name in ("tokens", "type_words", "places", "heads", "relations"))
+    parse = _Parse._make((*columns, relation_kinds, word_classes))
+    _fill(parse, positions, participles, has_agent_label, is_nominal, active_only, found)
     return found
 
 
-@njit(nogil=True, cache=True)
-def _dependents(
-    heads: np.ndarray, relations: np.ndarray, kinds: np.ndarray, verb: int, start: int, stop: int
-) -> tuple[int, int, int, int, bool, bool]:
-    """Return a verb's subject, object, indirect object and agent as positions, or -1.
+@njit(nogil=True, cache=True, inline="always")
+def _kind(parse: _Parse, token: int) -> int:
+    return parse.kinds[parse.relations[token]]
 
-    Then whether it is passive, and whether it has an auxiliary or a marker such as "to". Of
-    several dependents in one role the nearest counts.
-    """
-    subject = direct = indirect = agent = -1
-    passive = marked = False
-    for token in range(start, stop):
-        if token + heads[token] != verb or token == verb:
-            continue
-        kind = kinds[relations[token]]
-        if kind == g.SUBJECT or kind == g.PASSIVE_SUBJECT or kind == g.CLAUSAL_SUBJECT:
-            subject = _nearer(verb, subject, token)
-        elif kind == g.OBJECT:
-            direct = _nearer(verb, direct, token)
-        elif kind == g.INDIRECT_OBJECT:
-            indirect = _nearer(verb, indirect, token)
-        elif kind == g.AGENT:
-            agent = _nearer(verb, agent, token)
-        passive |= kind == g.PASSIVE_SUBJECT or kind == g.PASSIVE_MARKER
-        marked |= kind == g.MARKER or kind == g.PASSIVE_MARKER
-    if indirect >= 0 or agent >= 0:
-        # spaCy puts these labels on the prepositions "to" and "by".
-        to, by = indirect, agent
-        for token in range(stop - 1, start - 1, -1):
-            if kinds[relations[token]] == g.PREPOSITION_OBJECT:
-                if token + heads[token] == to:
-                    indirect = token
-                elif token + heads[token] == by:
-                    agent = token
-    return subject, direct, indirect, agent, passive, marked
+
+@njit(nogil=True, cache=True, inline="always")
+def _is_in(parse: _Parse, token: int, word_class: int) -> bool:
+    return parse.classes[parse.type_words[parse.tokens[token]]] & word_class != 0
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -120,66 +151,151 @@ def _nearer(verb: int, earlier: int, later: int) -> int:
 
 
 @njit(nogil=True, cache=True)
+def _clause(parse: _Parse, verb: int, start: int, stop: int) -> _Clause:
+    """Sort a verb's dependents into their roles."""
+    subject = direct = indirect = agent = by_phrase = to_phrase = -1
+    passive = marked = causative = False
+    for token in range(start, stop):
+        if token + parse.heads[token] != verb or token == verb:
+            continue
+        kind = _kind(parse, token)
+        if kind == g.SUBJECT or kind == g.PASSIVE_SUBJECT or kind == g.CLAUSAL_SUBJECT:
+            subject = _nearer(verb, subject, token)
+        elif kind == g.OBJECT:
+            direct = _nearer(verb, direct, token)
+        elif kind == g.INDIRECT_OBJECT:
+            indirect = _nearer(verb, indirect, token)
+        elif kind == g.AGENT:
+            agent = _nearer(verb, agent, token)
+        elif kind == g.OBLIQUE or kind == g.OBLIQUE_ARGUMENT:
+            case = _case_of(parse, token, start, stop)
+            if case >= 0 and _is_in(parse, case, _BY):
+                by_phrase = _nearer(verb, by_phrase, token)
+            elif kind == g.OBLIQUE_ARGUMENT and (case < 0 or _is_in(parse, case, _TO)):
+                to_phrase = _nearer(verb, to_phrase, token)
+        passive |= kind == g.PASSIVE_SUBJECT or kind == g.PASSIVE_MARKER
+        marked |= kind == g.MARKER or kind == g.PASSIVE_MARKER
+        causative |= kind == g.CAUSATIVE
+    if indirect >= 0:
+        indirect = _noun_under(parse, indirect, start, stop)
+    if agent >= 0:
+        agent = _noun_under(parse, agent, start, stop)
+    return _Clause(
+        subject, direct, indirect, agent, by_phrase, to_phrase, passive, marked, causative
+    )
+
+
+@njit(nogil=True, cache=True)
+def _case_of(parse: _Parse, noun: int, start: int, stop: int) -> int:
+    """Return the preposition that depends on a noun, or -1."""
+    for token in range(start, stop):
+        if token + parse.heads[token] == noun and _kind(parse, token) == g.CASE:
+            return token
+    return -1
+
+
+@njit(nogil=True, cache=True)
+def _noun_under(parse: _Parse, argument: int, start: int, stop: int) -> int:
+    """Step from "to" or "by", where spaCy puts an argument's label, down to the noun."""
+    is_preposition, found = _is_in(parse, argument, _PREPOSITION), argument
+    for token in range(start, stop):
+        is_linked = token + parse.heads[token] == argument
+        if is_linked and is_preposition_object(_kind(parse, token), is_preposition):
+            found = token
+            if _is_in(parse, token, _NOUN):  # TIGER hangs its determiner here too
+                break
+    return found
+
+
+@njit(nogil=True, cache=True)
+def _shared_subject(
+    parse: _Parse, verb: int, own: _Clause, is_participle: bool, active_only: bool
+) -> tuple[int, int, bool]:
+    """Climb from a verb that has no subject to the one that lends it one.
+
+    Returns that subject or -1, the verb where the climb ended, and whether `verb` is passive.
+    """
+    start, stop = sentence_bounds(parse.places, verb)
+    subject, passive = -1, own.is_passive or own.agent >= 0
+    knows_voice = passive or own.is_marked or own.direct >= 0
+    is_under_verb = False
+    for _ in range(_MAX_CLIMB):
+        kind, head = _kind(parse, verb), verb + parse.heads[verb]
+        is_complement = kind == g.OPEN_CLAUSE or kind == g.VERB_COMPLEMENT
+        has_auxiliary = kind == g.VERB_COMPLEMENT and _is_in(parse, head, _AUXILIARY)
+        may_climb = has_auxiliary or (not active_only and (is_complement or kind == g.CONJUNCT))
+        if subject >= 0 or head == verb or not may_climb:
+            break
+        verb, above = head, _clause(parse, head, start, stop)
+        subject = above.subject
+        if has_auxiliary:
+            passive |= is_participle and not is_under_verb and _is_in(parse, head, _WERDEN)
+        elif is_complement:
+            # In "asked Mary to leave" it is Mary who leaves, but not in "promised Mary to leave".
+            controller = above.direct if above.direct >= 0 else max(above.indirect, above.to_phrase)
+            if controller >= 0 and not _is_in(parse, head, _PROMISE):
+                subject = controller
+        elif above.is_passive and not (knows_voice or is_under_verb):
+            # The voice is open: "was caught and eaten", but "was caught and died".
+            return -1, verb, passive
+        if above.is_causative:
+            break
+        is_under_verb |= is_complement
+    return subject, verb, passive
+
+
+@njit(nogil=True, cache=True)
 def _fill(
-    tokens: np.ndarray,
-    type_words: np.ndarray,
-    places: np.ndarray,
-    heads: np.ndarray,
-    relations: np.ndarray,
-    kinds: np.ndarray,
-    classes: np.ndarray,
+    parse: _Parse,
     positions: np.ndarray,
     participles: np.ndarray,
+    has_agent_label: bool,
     is_nominal: bool,
     active_only: bool,
     found: np.ndarray,
 ) -> None:
     for row in range(len(positions)):
         word = positions[row]
-        head, kind = word + heads[word], kinds[relations[word]]
-        start, stop = sentence_bounds(places, word)
-        subject, direct, indirect, agent, passive, marked = _dependents(
-            heads, relations, kinds, word, start, stop
-        )
+        head, kind = word + parse.heads[word], _kind(parse, word)
+        start, stop = sentence_bounds(parse.places, word)
+        own = _clause(parse, word, start, stop)
+        subject, direct = own.subject, own.direct
+        indirect = own.indirect if own.indirect >= 0 else own.to_phrase
+        agent = own.agent if own.agent >= 0 or has_agent_label else own.by_phrase
+        passive = own.is_passive or (own.agent >= 0 and not active_only)
         clause = word  # the verb that the subject depends on
-        if active_only:
-            if passive:
-                subject = -1
-        else:
-            passive |= agent >= 0
-            if subject < 0 and kind == g.NOUN_CLAUSE and head != word and not marked:
-                # A reduced passive relative: the book written by Mary.
-                if passive or (participles[row] and direct < 0):
-                    subject, passive = head, True
-            elif subject < 0:
-                for _ in range(_MAX_CONJUNCTS):
-                    if subject >= 0 or kinds[relations[clause]] != g.CONJUNCT:
-                        break
-                    clause += heads[clause]
-                    shared = _dependents(heads, relations, kinds, clause, start, stop)
-                    subject = shared[0]
-                    if shared[4] and not passive and not marked and direct < 0:
-                        # The voice is open: "was caught and eaten", but "was caught and died".
-                        subject = -1
-                        break
-            if passive:
-                if direct < 0:
-                    direct = subject
-                elif indirect < 0:
-                    indirect = subject  # Mary was given a book.
-                subject = agent
+        if own.is_causative:
+            subject, passive = -1 if active_only else agent, False
+        elif subject < 0 and kind == g.NOUN_CLAUSE and head != word and not own.is_marked:
+            # A reduced passive relative: the book written by Mary.
+            if passive or (participles[row] and direct < 0):
+                subject, passive = head, True
+        elif subject < 0 and (kind == g.CONJUNCT or not is_nominal):
+            subject, clause, passive = _shared_subject(
+                parse, word, own, participles[row], active_only
+            )
+        if passive and active_only:
+            subject = -1
+        elif passive:
+            if direct < 0:
+                direct = subject
+            elif indirect < 0:
+                indirect = subject  # Mary was given a book.
+            subject = agent
 
+        is_adjective = kind == g.ADJECTIVE or (
+            kind == g.NOUN_KERNEL and is_nominal and not _is_in(parse, word, _NOUN)
+        )
         is_first = kind == g.COMPOUND or (kind == g.NOUN_MODIFIER and is_nominal)
-        noun = head if (kind == g.ADJECTIVE and head != word) or (is_first and head > word) else -1
+        noun = head if (is_adjective and head != word) or (is_first and head > word) else -1
 
-        is_relative = not active_only and kinds[relations[clause]] == g.RELATIVE_CLAUSE
+        is_relative = not active_only and _kind(parse, clause) == g.RELATIVE_CLAUSE
         fillers = (subject, direct, indirect, noun)
         for role in range(len(fillers)):
             filler = fillers[role]
             if filler < 0:
                 continue
-            word_id = type_words[tokens[filler]]
-            if is_relative and filler < clause and classes[word_id] == _RELATIVE_PRONOUN:
-                word_id = type_words[tokens[clause + heads[clause]]]
-            if classes[word_id] == _NOUN:
-                found[row, role] = word_id
+            if is_relative and filler < clause and _is_in(parse, filler, _RELATIVE_PRONOUN):
+                filler = clause + parse.heads[clause]
+            if _is_in(parse, filler, _NOUN):
+                found[row, role] = parse.type_words[parse.tokens[filler]]

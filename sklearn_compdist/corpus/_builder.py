@@ -4,6 +4,7 @@ import shutil
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -14,6 +15,7 @@ from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus._chunk import Chunk
 from sklearn_compdist.corpus._index import build_index
 from sklearn_compdist.corpus._parallel import run_in_order
+from sklearn_compdist.corpus._particles import join_particles
 from sklearn_compdist.corpus._reading import Reading, Task
 from sklearn_compdist.corpus._strings import Interner, StringTable
 from sklearn_compdist.corpus._vocabulary import build_vocabulary
@@ -60,7 +62,7 @@ def _read(tasks: Iterator[Task], reading: Reading, columns: "_Columns") -> None:
 
     def start(task: Task) -> Callable[[], Chunk]:
         started.append(task)
-        return task.run
+        return partial(_make_chunk, task.run)
 
     with closing(run_in_order(map(start, tasks), reading.n_jobs, reading.prefer)) as chunks:
         for chunk in progress(chunks, "Reading", unit="chunk"):
@@ -69,6 +71,10 @@ def _read(tasks: Iterator[Task], reading: Reading, columns: "_Columns") -> None:
             if task.key is not None:
                 columns.writer.checkpoint(task.key, columns.state())
             _remove_scratch(task)
+
+
+def _make_chunk(read: Callable[[], Chunk]) -> Chunk:
+    return join_particles(read())
 
 
 def _remove_scratch(task: Task) -> None:

@@ -1,14 +1,15 @@
-"""The CoNLL-U reader: a byte scanner that turns spans of a file into chunks."""
+"""The reader of CoNLL-U, CoNLL-U Plus and CoNLL-X: a byte scanner that makes chunks."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit, uint64
 
 from sklearn_compdist.corpus import _rows as rows
-from sklearn_compdist.corpus._bytes import BLOCK, block_masks, lowest_bit
+from sklearn_compdist.corpus._bytes import BLOCK, block_masks, leaf, lowest_bit
 from sklearn_compdist.corpus._chunk import (
     MAX_LABEL_BYTES,
     MAX_LINE_BYTES,
@@ -19,74 +20,136 @@ from sklearn_compdist.corpus._chunk import (
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, file_tasks
 from sklearn_compdist.corpus._rows import digits, strip
-from sklearn_compdist.corpus._sources import Boundary, Span
-from sklearn_compdist.corpus._strings import Interner
+from sklearn_compdist.corpus._sources import Boundary, Source, Span
+from sklearn_compdist.corpus._tags import UNIVERSAL, choose_tag_set, is_known_tag
+from sklearn_compdist.corpus._wacky_labels import Column, convert, plain_lemmas
+from sklearn_compdist.exceptions import FormatError
 
 _CR, _HASH, _DASH, _DOT, _UNDERSCORE = b"\r#-._"
-_SHORTEST_LINE = 12  # nine tabs, an id, a form and a head
-
-_CAUSES = rows.CAUSES | {
-    rows.COLUMNS: "expected the 10 tab-separated columns of CoNLL-U, found {n_fields}",
-    rows.ID: "the id {fields[0]!r} is not a number, a range such as 2-3 or an empty node "
-    "such as 8.1",
-    rows.ORDER: "expected the id {length}, found {fields[0]}; is a word or a blank line missing?",
-    rows.HEAD: "the head {fields[6]!r} is not 0, _ or the id of another word",
-    rows.OUTSIDE: "the head {fields[6]} is outside the sentence, whose last id is {length}",
-}
+_NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_DECLARATION = re.compile(r"^#\s*global\.columns\s*=(.*)", re.MULTILINE)
 
 
-def read_conllu(paths: Paths, encoding: str, n_jobs: int | None) -> Reading:
+class _Columns(NamedTuple):
+    """How many columns there are, and where each field is, or -1."""
+
+    size: int
+    id: int
+    form: int
+    lemma: int
+    tag: int
+    head: int
+    relation: int
+
+
+def read_conllu(paths: Paths, encoding: str | None, n_jobs: int | None) -> Reading:
     """Plan the reading of CoNLL-U files."""
-    return Reading(file_tasks(paths, "conllu", encoding, lambda *_: _ConlluReader()), n_jobs)
+    return Reading(file_tasks(paths, "conllu", encoding, _choose_reader), n_jobs)
+
+
+def _choose_reader(source: Source, head: str) -> Reader:
+    lines = head.split("\n", 200)[:200]
+    words = [line.strip().split("\t") for line in lines if "\t" in line and line[0] != "#"]
+    names: Sequence[str] = _NAMES
+    if declared := _DECLARATION.search(head):
+        names = declared[1].split()
+        if not {"ID", "FORM"} <= set(names):
+            line = head.count("\n", 0, declared.start()) + 1
+            raise FormatError("global.columns must name ID and FORM", source.path, line)
+    elif {len(fields) for fields in words[:-1] or words} == {8}:
+        names = _NAMES[:8]  # CoNLL-X without its projective heads and relations
+
+    def tags_in(name: str) -> list[str]:
+        found = (dict(zip(names, fields, strict=False)).get(name, "") for fields in words)
+        return [tag for tag in found if tag[:1].isalpha() and is_known_tag(tag)]
+
+    upos, xpos = tags_in("UPOS"), tags_in("XPOS")
+    is_universal = bool(upos) and choose_tag_set(upos) == UNIVERSAL
+    tag = "XPOS" if xpos and len(xpos) >= len(upos) and not is_universal else "UPOS"
+    wanted = ("ID", "FORM", "LEMMA", tag, "HEAD", "DEPREL")
+    indices = (names.index(name) if name in names else -1 for name in wanted)
+    return _ConlluReader(_Columns(len(names), *indices), choose_tag_set(tags_in(tag)))
+
+
+def _cause(fault: int, columns: _Columns, text: bytes) -> str:
+    number, head = f"fields[{columns.id}]", f"fields[{columns.head}]"
+    expected = f"expected the {columns.size} tab-separated columns of CoNLL-U, found {{n_fields}}"
+    if re.match(rb"\d+\t[^\t\n]*\n\s*\t", text):
+        expected = "a token holds a line break; leave whitespace tokens out of the file"
+    causes = rows.CAUSES | {
+        rows.COLUMNS: expected,
+        rows.ID: f"the id {{{number}!r}} is not a number, a range such as 2-3 or an empty node "
+        "such as 8.1",
+        rows.ORDER: f"expected the id {{length}}, found {{{number}}}; "
+        "is a word or a blank line missing?",
+        rows.HEAD: f"the head {{{head}!r}} is not 0, _ or the id of another word",
+        rows.OUTSIDE: f"the head {{{head}}} is outside the sentence, whose last id is {{length}}",
+    }
+    return causes[fault]
 
 
 @dataclass(frozen=True)
 class _ConlluReader(Reader):
+    columns: _Columns
+    tag_set: str
+
     @property
     def boundaries(self) -> Sequence[Boundary]:
         return [Boundary(re.compile(rb"\n[ \t\r]*\n"), MAX_SENTENCE_BYTES)]
 
     def read(self, span: Span) -> Chunk:
         data, size = rows.read_lines(span)
-        capacity = size // _SHORTEST_LINE + 1
-        bounds = np.empty((4, capacity), np.int64)
+        columns = self.columns
+        form, lemma, tag = columns.form, columns.lemma, columns.tag
+        # Where form, lemma and universal tag are neighbours, together they are a word's type.
+        is_plain = self.tag_set == UNIVERSAL and (lemma, tag) == (form + 1, form + 2)
+        type_ranges = [(form, tag)] if is_plain else [(form, form), (lemma, lemma), (tag, tag)]
+        ranges = np.array([*type_ranges, (columns.relation, columns.relation)])
+        capacity = size // (columns.size + 2) + 1  # a word has an id, a form, tabs and a newline
+        bounds = np.empty((len(ranges), 2, capacity), np.int64)
         heads, lengths = np.empty((2, capacity), np.int16)
         non_ascii = np.empty_like(data)
         fault, offset, length, n_tokens, n_sentences, n_non_ascii = _scan(
-            data, size, bounds, heads, lengths, non_ascii, np.empty(10, np.int64)
+            data, size, columns, ranges, bounds, heads, lengths, non_ascii
         )
         if fault != rows.OK:
-            rows.refuse_line(span, data, offset, _CAUSES[fault], length)
+            cause = _cause(fault, columns, data[offset : offset + 1000].tobytes())
+            rows.refuse_line(span, data, offset, cause, length)
         try:
             str(non_ascii[:n_non_ascii].data, "utf-8")
         except UnicodeDecodeError:
             span.decode(data)
         rows.check_ending(span, size, "blank line")
 
-        types, relation_names = Interner(), Interner()
-        tokens = types.add(data, bounds[0, :n_tokens], bounds[1, :n_tokens])
-        relations = relation_names.add(data, bounds[2, :n_tokens], bounds[3, :n_tokens])
-        return Chunk(
-            types=types.table(),
-            relation_names=relation_names.table(),
-            tokens=tokens,
-            relations=relations,
-            heads=heads[:n_tokens].copy(),
-            sentence_lengths=lengths[:n_sentences].copy(),
-        )
+        found: list[Column] = [
+            rows.column(data, *span_bounds[:, :n_tokens])
+            if first >= 0
+            else rows.missing_column(n_tokens)
+            for (first, _), span_bounds in zip(ranges, bounds, strict=True)
+        ]
+        heads, lengths = heads[:n_tokens].copy(), lengths[:n_sentences].copy()
+        if is_plain:
+            (types, tokens), (relation_names, relations) = found
+            chunk = Chunk(types, relation_names, tokens, relations, heads, lengths)
+        else:
+            if self.tag_set != UNIVERSAL:
+                found[1] = plain_lemmas(found[1], has_suffix=False)
+            chunk = convert(found, heads, lengths, self.tag_set)
+        return rows.drop_placeholder_heads(chunk)
 
 
 @njit(nogil=True, cache=True)
 def _scan(
     data: np.ndarray,
     size: int,
+    columns: _Columns,
+    ranges: np.ndarray,
     bounds: np.ndarray,
     heads: np.ndarray,
     lengths: np.ndarray,
     non_ascii: np.ndarray,
-    tabs: np.ndarray,
 ) -> tuple[int, int, int, int, int, int]:
-    """Check every line and note where each word's type and relation start and stop.
+    """Check every line and note where each word's `ranges` of columns start and stop.
 
     `size` bytes are followed by a block of newlines. The few lines that need decoding to be
     checked are copied to `non_ascii`. Unsigned indices spare numba's test for negative ones.
@@ -96,6 +159,8 @@ def _scan(
     """
     n_tokens = n_sentences = n_non_ascii = length = 0
     last_head = last_head_line = 0
+    edges = np.zeros(columns.size + 1, np.int64)  # field i lies between edges i and i + 1
+    last = columns.size - 1
     end = -1
     while end < size or length:
         line = end = end + 1
@@ -107,9 +172,9 @@ def _scan(
             high_bytes |= high_mask & on_line
             tab_mask &= on_line
             while tab_mask:
-                if n_tabs < 10:
-                    tabs[uint64(n_tabs)] = end + lowest_bit(tab_mask)
                 n_tabs += 1
+                if n_tabs <= columns.size:
+                    edges[uint64(n_tabs)] = end + lowest_bit(tab_mask)
                 tab_mask &= tab_mask - 1
             width = lowest_bit(newlines)
             end += width
@@ -129,20 +194,22 @@ def _scan(
                 n_sentences += 1
             length = last_head = 0
             continue
-        if data[start] == _HASH:
-            for i in range(start, stop if n_tabs >= 9 else start):
+        if data[start] == _HASH and (columns.id == 0 or n_tabs < last):
+            for i in range(start, stop if n_tabs >= last else start):
                 if data[i] == _CR:  # words hidden behind CR line ends
                     return rows.COLUMNS, line, length, 0, 0, 0
             continue
-        if n_tabs < 9 or (n_tabs > 9 and tabs[9] < stop):
+        if n_tabs < last or (n_tabs > last and edges[uint64(columns.size)] < stop):
             return rows.COLUMNS, line, length, 0, 0, 0
+        edges[0], edges[uint64(columns.size)] = start - 1, max(stop, edges[uint64(last)] + 1)
 
+        start, stop = _field(edges, columns.id)
         number, after = digits(data, start)
         if after == start:
             return rows.ID, line, length, 0, 0, 0
-        if after != tabs[0]:
+        if after != stop:
             is_separator = data[after] == _DASH or data[after] == _DOT
-            if is_separator and after + 1 < tabs[0] and digits(data, after + 1)[1] == tabs[0]:
+            if is_separator and after + 1 < stop and digits(data, after + 1)[1] == stop:
                 continue
             return rows.ID, line, length, 0, 0, 0
         length += 1
@@ -150,21 +217,36 @@ def _scan(
             return rows.ORDER, line, length, 0, 0, 0
         if length > MAX_SENTENCE_TOKENS:
             return rows.LONG_SENTENCE, line, length, 0, 0, 0
-        if tabs[1] == tabs[0] + 1:
+        start, stop = _field(edges, columns.form)
+        if start == stop:
             return rows.FORM, line, length, 0, 0, 0
-        if tabs[3] - tabs[2] > MAX_LABEL_BYTES + 1 or tabs[7] - tabs[6] > MAX_LABEL_BYTES + 1:
+        if _is_long_label(edges, columns.tag) or _is_long_label(edges, columns.relation):
             return rows.LABEL, line, length, 0, 0, 0
 
-        head, after = digits(data, tabs[5] + 1)
-        if after == tabs[5] + 1 and data[after] == _UNDERSCORE:
-            after += 1
-        if after != tabs[6] or after == tabs[5] + 1 or head == number:
-            return rows.HEAD, line, length, 0, 0, 0
+        head = 0
+        if columns.head >= 0:
+            start, stop = _field(edges, columns.head)
+            head, after = digits(data, start)
+            if after == start and data[after] == _UNDERSCORE:
+                after += 1
+            if after != stop or after == start or head == number:
+                return rows.HEAD, line, length, 0, 0, 0
         if head > last_head:
             last_head, last_head_line = head, line
 
         heads[n_tokens] = head - number if head else 0
-        bounds[0, n_tokens], bounds[1, n_tokens] = tabs[0] + 1, tabs[3]
-        bounds[2, n_tokens], bounds[3, n_tokens] = tabs[6] + 1, tabs[7]
+        for i in range(len(ranges)):
+            bounds[i, 0, uint64(n_tokens)] = edges[ranges[i, 0]] + 1
+            bounds[i, 1, uint64(n_tokens)] = edges[ranges[i, 1] + 1]
         n_tokens += 1
     return rows.OK, 0, 0, n_tokens, n_sentences, n_non_ascii
+
+
+@leaf
+def _field(edges: np.ndarray, column: int) -> tuple[int, int]:
+    return edges[uint64(column)] + 1, edges[uint64(column + 1)]
+
+
+@leaf
+def _is_long_label(edges: np.ndarray, column: int) -> bool:
+    return column >= 0 and edges[uint64(column + 1)] - edges[uint64(column)] > MAX_LABEL_BYTES + 1

@@ -9,29 +9,32 @@ from scipy.sparse import csr_array
 
 from sklearn_compdist.corpus._bytes import prefetch
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
-from sklearn_compdist.corpus._grammar import PREPOSITION, PREPOSITION_OBJECT, sentence_bounds
+from sklearn_compdist.corpus._grammar import PREPOSITION, is_preposition_object, sentence_bounds
 
 KINDS = ("sentence", "window", "dependency")
 
 
 def count_contexts(
     arrays: Mapping[str, np.ndarray],
-    relation_kinds: np.ndarray,
+    grammar: tuple[np.ndarray, ...] | None,
     positions: np.ndarray,
     columns: np.ndarray,
     n_columns: int,
     kind: str,
     window: int,
 ) -> csr_array:
-    """Return a row of context counts per position. The arguments have been checked."""
+    """Return a row of context counts per position. The arguments have been checked.
+
+    Dependency contexts need `grammar`: each relation's kind, and which words are prepositions.
+    """
     shared = arrays["tokens"], arrays["type_words"], arrays["places"], positions, columns
     fill: Callable[..., int]
     extra: tuple[Any, ...]
-    if kind == "dependency":
+    if grammar is not None:
         governors = np.empty(MAX_SENTENCE_TOKENS, np.int64)
         fill, extra = (
             _fill_linked,
-            (arrays["heads"], arrays["relations"], relation_kinds, governors),
+            (arrays["heads"], arrays["relations"], *grammar, governors),
         )
     else:
         reach = MAX_SENTENCE_TOKENS if kind == "sentence" else min(window, MAX_SENTENCE_TOKENS)
@@ -99,6 +102,7 @@ def _fill_linked(
     heads: np.ndarray,
     relations: np.ndarray,
     kinds: np.ndarray,
+    is_preposition: np.ndarray,
     governors: np.ndarray,
 ) -> int:
     size = indptr[first_row]
@@ -111,8 +115,10 @@ def _fill_linked(
             governors[token - start] = token + heads[token]  # a root governs itself
         # Give prepositions the shape they have in UD: sit > on > chair becomes sit > chair > on.
         for token in range(start, stop):
-            if kinds[relations[token]] == PREPOSITION_OBJECT and heads[token]:
-                preposition = token + heads[token]
+            preposition = token + heads[token]
+            if heads[token] and is_preposition_object(
+                kinds[relations[token]], is_preposition[type_words[tokens[preposition]]]
+            ):
                 governors[preposition - start] = token
                 if heads[preposition] == -1 and kinds[relations[preposition - 1]] == PREPOSITION:
                     preposition -= 1  # out of

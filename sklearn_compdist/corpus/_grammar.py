@@ -1,4 +1,4 @@
-"""One set of relation kinds for the UD, spaCy and WaCky label schemes."""
+"""One set of relation kinds for the UD, spaCy, TIGER and WaCky label schemes."""
 
 from collections.abc import Sequence
 
@@ -23,27 +23,43 @@ from numba import njit
     ADJECTIVE,
     COMPOUND,
     NOUN_MODIFIER,
-) = range(17)
+    NOUN_KERNEL,  # TIGER's label for a noun's determiner or adjective, and a preposition's noun
+    PARTICLE,
+    CASE,  # a preposition that depends on its noun
+    OBLIQUE,
+    OBLIQUE_ARGUMENT,
+    OPEN_CLAUSE,  # a verb whose subject is an argument of the verb above it
+    VERB_COMPLEMENT,  # TIGER's label for a verb under an auxiliary or under another verb
+    CAUSATIVE,  # "le vent fait" in "le vent fait claquer le volet"
+) = range(25)
 
 # Letter case matters: WaCky's NMOD is not UD's nmod.
 _LABELS = {
-    OTHER: "compound:prt compound:lvc compound:svc compound:redup nsubj:outer",
-    SUBJECT: "nsubj SBJ",
+    OTHER: "compound:lvc compound:svc compound:redup nsubj:outer",
+    SUBJECT: "nsubj sb SBJ SUB",
     PASSIVE_SUBJECT: "nsubj:pass nsubjpass",
     CLAUSAL_SUBJECT: "csubj csubjpass",
-    OBJECT: "obj dobj OBJ",
-    INDIRECT_OBJECT: "iobj dative IOBJ",
-    AGENT: "obl:agent obj:agent iobj:agent nmod:agent agent LGS",
+    OBJECT: "obj dobj oa OBJ",
+    INDIRECT_OBJECT: "iobj dative da IOBJ",
+    AGENT: "obl:agent obj:agent iobj:agent nmod:agent agent sbp LGS",
     PREPOSITION: "prep",
     PREPOSITION_OBJECT: "pobj PMOD",
-    RELATIVE_CLAUSE: "acl:relcl relcl rcmod",
+    RELATIVE_CLAUSE: "acl:relcl relcl rcmod rc",
     NOUN_CLAUSE: "acl",
-    CONJUNCT: "conj COORD",
-    MARKER: "aux mark",
+    CONJUNCT: "conj cd cj COORD",
+    MARKER: "aux mark pm",
     PASSIVE_MARKER: "aux:pass auxpass",
     ADJECTIVE: "amod",
     COMPOUND: "compound nn",
     NOUN_MODIFIER: "NMOD",
+    NOUN_KERNEL: "nk",
+    PARTICLE: "compound:prt prt svp PRT",
+    CASE: "case",
+    OBLIQUE: "obl nmod",
+    OBLIQUE_ARGUMENT: "obl:arg",
+    OPEN_CLAUSE: "xcomp",
+    VERB_COMPLEMENT: "oc",
+    CAUSATIVE: "nsubj:caus csubj:caus aux:caus",
 }
 _KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
 
@@ -53,6 +69,12 @@ def relation_kinds(names: Sequence[str]) -> np.ndarray:
     labels = map(str.strip, names)
     kinds = [_KINDS.get(label, _KINDS.get(label.partition(":")[0], OTHER)) for label in labels]
     return np.array(kinds, np.uint8)
+
+
+@njit(nogil=True, cache=True, inline="always")
+def is_preposition_object(kind: int, has_preposition_as_head: bool) -> bool:
+    """Tell whether a token is the noun that depends on a preposition."""
+    return kind == PREPOSITION_OBJECT or (kind == NOUN_KERNEL and has_preposition_as_head)
 
 
 @njit(nogil=True, cache=True)

@@ -149,7 +149,7 @@ class QueryMixin(Columns):
             )
         return _contexts.count_contexts(
             self._arrays,
-            self._relation_kinds,
+            (self._relation_kinds, self._is_preposition) if kind == "dependency" else None,
             kernel_input(positions, np.int64),
             kernel_input(columns, np.int32),
             n_columns,
@@ -170,8 +170,8 @@ class QueryMixin(Columns):
             ``"noun"`` is the noun that the word modifies, as an attributive adjective or as the
             first noun of a compound.
         active_only : bool, default=False
-            Count only the word's own active dependents. Otherwise passives, relative clauses and
-            conjoined verbs are resolved too.
+            Count only the word's own active dependents. Otherwise passives, causatives, relative
+            clauses, infinitives and conjoined verbs are resolved too.
 
         Returns
         -------
@@ -183,7 +183,7 @@ class QueryMixin(Columns):
         Raises
         ------
         CorpusError
-            If the corpus has no parse or no tags.
+            If the corpus has no parse, no nouns, or no label that marks such an argument.
         UnknownWordError
             If the word does not occur.
         """
@@ -195,6 +195,7 @@ class QueryMixin(Columns):
                 "Grammatical arguments are nouns, and this corpus has no parts of speech. "
                 "Use a spaCy pipeline that tags, or fill the UPOS column of its CoNLL-U files."
             )
+        _arguments.check_scheme(self.relation_names, self._store.annotation["tag_names"], roles)
         positions = self.occurrences(word)
         found = _arguments.find_arguments(
             self._arrays,
@@ -202,8 +203,9 @@ class QueryMixin(Columns):
             self._word_classes,
             positions,
             _arguments.may_be_past_participles(
-                self.tokens[positions], self._types, self._vocabulary
+                self.tokens[positions], self._types, self._vocabulary, self._relation_kinds
             ),
+            has_agent_label=not {"obl:agent", "nmod:agent"}.isdisjoint(self.relation_names),
             is_nominal=word.endswith(("/ADJ", "/NOUN")),
             active_only=bool(active_only),
         )[:, [_arguments.ROLES.index(role) for role in roles]]
@@ -216,7 +218,11 @@ class QueryMixin(Columns):
 
     @cached_property
     def _word_classes(self) -> np.ndarray:
-        return _arguments.classify_words(self._vocabulary, self.word_tags == "NOUN")
+        return _arguments.classify_words(self._vocabulary, self.word_tags)
+
+    @cached_property
+    def _is_preposition(self) -> np.ndarray:
+        return self.word_tags == "ADP"
 
     def _require_parse(self, subject: str) -> None:
         if not self.is_parsed:

@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 import numpy as np
-from numba import uint64
+from numba import njit, uint64
 
 from sklearn_compdist.corpus._bytes import BLOCK, leaf, load_word
 from sklearn_compdist.corpus._chunk import (
@@ -11,8 +11,10 @@ from sklearn_compdist.corpus._chunk import (
     MAX_LINE_BYTES,
     MAX_SENTENCE_BYTES,
     MAX_SENTENCE_TOKENS,
+    Chunk,
 )
 from sklearn_compdist.corpus._sources import Span
+from sklearn_compdist.corpus._strings import Interner, StringTable
 
 _TAB, _LF, _CR, _SPACE, _ZERO, _NINE = b"\t\n\r 09"
 
@@ -48,11 +50,52 @@ def refuse_line(span: Span, data: np.ndarray, offset: int, cause: str, length: i
     span.refuse(cause, offset)
 
 
+def column(
+    data: np.ndarray, starts: np.ndarray, stops: np.ndarray
+) -> tuple[StringTable, np.ndarray]:
+    """Return the distinct strings of a column, and each word's id among them."""
+    strings = Interner()
+    ids = strings.add(data, starts, stops)
+    return strings.table(), ids
+
+
+def missing_column(n_words: int) -> tuple[StringTable, np.ndarray]:
+    """Stand in for a column that the file does not have."""
+    return StringTable.from_strings(["_"]), np.zeros(n_words, np.int32)
+
+
 def check_ending(span: Span, size: int, sentence_end: str) -> None:
     """Refuse a span that was cut inside a sentence."""
     if not span.is_whole:
         cause = f"no {sentence_end} has ended a sentence within {MAX_SENTENCE_BYTES:,} bytes"
         span.refuse(cause, size)
+
+
+def drop_placeholder_heads(chunk: Chunk) -> Chunk:
+    """Clear, in place, the heads that a tagger wrote only to fill the column.
+
+    Their sentence has no labels, and its words all point to one word, or each to its neighbour.
+    """
+    is_blank = np.array([name.strip() in ("_", "-", "") for name in chunk.relation_names], bool)
+    if is_blank.any():
+        _clear_heads(is_blank.take(chunk.relations), chunk.heads, chunk.sentence_lengths)
+    return chunk
+
+
+@njit(nogil=True, cache=True)
+def _clear_heads(is_blank: np.ndarray, heads: np.ndarray, lengths: np.ndarray) -> None:
+    stop = 0
+    for length in lengths:
+        start, stop = stop, stop + length
+        first, is_chain, is_star, is_unlabelled = -1, True, True, True
+        for token in range(start, stop):
+            if heads[token]:
+                first = token if first < 0 else first
+                is_unlabelled &= is_blank[token]
+                is_chain &= heads[token] == heads[first]
+                is_star &= token + heads[token] == first + heads[first]
+        if is_unlabelled and (is_chain or is_star):
+            heads[start:stop] = 0
 
 
 @leaf

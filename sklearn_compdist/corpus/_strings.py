@@ -58,8 +58,9 @@ class Interner:
 
     _n_strings: int
 
-    def __init__(self) -> None:
-        self._allocate(n_strings=256, n_bytes=4096)
+    def __init__(self, n_strings: int = 256, n_bytes: int = 4096) -> None:
+        """Start with room for this much; the table grows as needed."""
+        self._allocate(n_strings, n_bytes)
 
     def __len__(self) -> int:
         return self._n_strings

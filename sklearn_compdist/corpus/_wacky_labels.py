@@ -1,83 +1,90 @@
-"""Bring WaCky's tags and trees into the shape of the other formats."""
+"""Bring the tags, lemmas and trees of WaCky and CoNLL-X into the shape of the other formats."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
 
-from sklearn_compdist.corpus._strings import StringTable
+from sklearn_compdist.corpus._chunk import Chunk, encode
+from sklearn_compdist.corpus._strings import Interner, StringTable
+from sklearn_compdist.corpus._tags import coarse_tag
 
-T = TypeVar("T")
+Column = tuple[StringTable, np.ndarray]  # strings, and each token's id among them
 
-# TreeTagger's tags for English, then the content words of German, French and Italian.
-_COARSE_TAGS = {
-    "NOUN": "NNS?|N?NPS?|NE|NOM|NAM|NPR",
-    "AUX": "VB[DGNPZ]?|MD|V[AM](FIN|IMP|INF|PP)|AUX:.*",
-    "VERB": "V[VHD][DGNPZ]?|VV(FIN|IMP|INF|IZU|PP)|VER2?(:.*)?",
-    "ADJ": "JJ[RS]?|ADJ[AD]",
-    "ADV": "RB[RS]?|WRB|ADV:.*",
-    "PRON": r"PR?P\$?|WP\$?|WDT|EX",
-    "DET": "P?DT",
-    "ADP": "IN|RP",
-    "SCONJ": "IN/that",
-    "CCONJ": "CC",
-    "NUM": "CD",
-    "PART": "TO|POS",
-    "INTJ": "UH",
-    "SYM": r"[$#]",
-    "X": "FW|LS",
-    "PUNCT": r"SENT|PUN(:.*)?|PON|\$?\W+",
-}
+_RELATIONS = ("_", "VC", "SBJ", "NMOD", "VMOD", "aux", "auxpass", "mark", "relcl", "acl", "conj")
+_, _VC, _SBJ, _NMOD, _VMOD, _AUX, _AUXPASS, _MARK, _RELCL, _ACL, _CONJ = range(len(_RELATIONS))
 
-# The reader numbers these strings first, so their ids are known.
-LEMMAS = ("_", "<unknown>", "do", "get")
-_DO, _GET = 2, 3
-RELATIONS = ("_", "VC", "SBJ", "NMOD", "VMOD", "aux", "auxpass", "mark", "relcl", "acl", "conj")
-_, _VC, _SBJ, _NMOD, _VMOD, _AUX, _AUXPASS, _MARK, _RELCL, _ACL, _CONJ = range(len(RELATIONS))
-
-_BE, _HAVE_OR_MODAL, _VERB, _PARTICIPLE, _NOUN, _TO = (1 << bit for bit in range(6))
-_TRAITS = {
-    _BE: "VB.?",
-    _HAVE_OR_MODAL: "VH.?|MD",
+_BE, _GET, _ACTIVE_AUXILIARY, _VERB, _PARTICIPLE, _NOUN, _TO = (1 << bit for bit in range(7))
+_TAG_TRAITS = {
+    _ACTIVE_AUXILIARY: "VH.?|MD",
     _VERB: "V[BHVD].?|MD",
-    _PARTICIPLE: "V[HVD]N",
-    _NOUN: _COARSE_TAGS["NOUN"],
+    _PARTICIPLE: "V[BHVD]N",
+    _NOUN: "(NN|NP).*",
     _TO: "TO",
 }
+# Penn's tags do not tell auxiliaries from other verbs. The forms serve where there is no lemma.
+_AUXILIARIES = {
+    _BE: "be am is are was were been being 'm 're",
+    _GET: "get gets got gotten getting",
+    _ACTIVE_AUXILIARY: "do does did have has had having 've",
+}
+_WORD_TRAITS = {"_": 0} | {w: trait for trait, words in _AUXILIARIES.items() for w in words.split()}
 
 
 def convert(
-    tag_names: StringTable,
-    tags: np.ndarray,
-    lemmas: np.ndarray,
-    relations: np.ndarray,
-    heads: np.ndarray,
-    lengths: np.ndarray,
-) -> tuple[StringTable, np.ndarray]:
-    """Make main verbs the heads of their clauses, in place, and return coarse tags.
+    columns: Sequence[Column], heads: np.ndarray, lengths: np.ndarray, tag_set: str
+) -> Chunk:
+    """Make a chunk from forms, lemmas, tags and relations.
 
-    A tag that is not known stays as it is.
+    Tags become coarse ones, and main verbs become the heads of their clauses.
     """
-    traits = np.array([sum(_matching(_TRAITS, name)) for name in tag_names], np.uint8)
-    _reshape(traits.take(tags), lemmas, relations, heads, lengths)
-    coarse = [next(iter(_matching(_COARSE_TAGS, name)), name) for name in tag_names]
-    tags[(relations == _AUX) | (relations == _AUXPASS)] = len(coarse)
-    return StringTable.from_strings([*coarse, "AUX"]), tags
+    forms, lemmas, (tag_names, tags), relations = columns
+    relation_names, relation_ids = _numbered_after(_RELATIONS, relations)
+    coarse = [coarse_tag(name.strip(), tag_set) for name in tag_names]
+
+    form_ids, lemma_ids = (_numbered_after(list(_WORD_TRAITS), c)[1] for c in (forms, lemmas))
+    word_traits = np.array([*_WORD_TRAITS.values(), 0], np.uint8)
+    traits = np.array([_tag_traits(name) for name in tag_names], np.uint8).take(tags)
+    is_verb = traits & _VERB != 0
+    traits |= word_traits.take(np.where(lemma_ids, lemma_ids, form_ids), mode="clip") * is_verb
+    _reshape(traits, relation_ids, heads, lengths)
+
+    is_auxiliary = (relation_ids == _AUX) | (relation_ids == _AUXPASS) | (traits & _BE != 0)
+    tags = np.where(is_auxiliary & is_verb, len(coarse), tags)
+    types, tokens = encode(forms, lemmas, (StringTable.from_strings([*coarse, "AUX"]), tags))
+    relation_names, relation_ids = encode((relation_names, relation_ids))
+    return Chunk(types, relation_names, tokens, relation_ids, heads, lengths)
 
 
-def _matching(patterns: Mapping[T, str], tag: str) -> Iterable[T]:
-    return (key for key, pattern in patterns.items() if re.fullmatch(pattern, tag))
+def plain_lemmas(lemmas: Column, has_suffix: bool) -> Column:
+    """Remove what taggers add to lemmas. `has_suffix` is for Sketch Engine's ``dog-n``."""
+    text = "\n" + str(lemmas[0].text.data, "utf-8")
+    if has_suffix:
+        text = re.sub(r"-[a-z]\n", "\n", text)
+    text = re.sub(r"\n<unknown>(?=\n)", "\n_", text)
+    if "|" in text:
+        # TreeTagger lists alternatives by alphabet, which puts the commonest French verb last.
+        text = re.sub(r"\n.+\|être(?=\n)", "\nêtre", text)
+        text = re.sub(r"\n\|?([^|\n]++)\|.*", r"\n\1", text)
+    return StringTable.from_lines(text[1:]), lemmas[1]
+
+
+def _numbered_after(first: Sequence[str], column: Column) -> Column:
+    """Renumber a column so that some strings have the first ids."""
+    strings = Interner()
+    strings.add_table(StringTable.from_strings(first))
+    ids = strings.add_table(column[0]).take(column[1])
+    return strings.table(), ids
+
+
+def _tag_traits(tag: str) -> int:
+    return sum(trait for trait, pattern in _TAG_TRAITS.items() if re.fullmatch(pattern, tag))
 
 
 @njit(nogil=True, cache=True)
 def _reshape(
-    traits: np.ndarray,
-    lemmas: np.ndarray,
-    relations: np.ndarray,
-    heads: np.ndarray,
-    lengths: np.ndarray,
+    traits: np.ndarray, relations: np.ndarray, heads: np.ndarray, lengths: np.ndarray
 ) -> None:
     stop = 0
     for length in lengths:
@@ -86,8 +93,8 @@ def _reshape(
         for verb in range(start, stop):
             while relations[verb] == _VC and heads[verb]:
                 auxiliary = verb + heads[verb]
-                may_be_passive = traits[auxiliary] & _BE or lemmas[auxiliary] == _GET
-                is_active = traits[auxiliary] & _HAVE_OR_MODAL or lemmas[auxiliary] == _DO
+                may_be_passive = traits[auxiliary] & (_BE | _GET)
+                is_active = traits[auxiliary] & _ACTIVE_AUXILIARY
                 is_taken = relations[auxiliary] == _AUX or relations[auxiliary] == _AUXPASS
                 if is_taken or not (may_be_passive or is_active):
                     relations[verb] = _CONJ  # a second verb under one auxiliary

@@ -14,7 +14,12 @@ from scipy import sparse
 
 from sklearn_compdist._cache import memoized
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._grammar import PREPOSITION, PREPOSITION_OBJECT, relation_kinds
+from sklearn_compdist.corpus._grammar import (
+    CASE,
+    PREPOSITION,
+    is_preposition_object,
+    relation_kinds,
+)
 from sklearn_compdist.space._passage import Passage
 from sklearn_compdist.space._tally import NO_SKIP, Contexts, span
 
@@ -95,15 +100,14 @@ def _collapsed_arcs(passage: Passage, words: np.ndarray) -> tuple[np.ndarray, np
     """Each token's offset to its head, or 0 if it has none, and the label of that arc."""
     corpus = passage.corpus
     heads, relations = passage.parse()
-    is_case = np.array([name.partition(":")[0] == "case" for name in corpus.relation_names])
-    is_particle, is_punctuation = memoized(
-        ("particles and punctuation", corpus.fingerprint),
-        lambda: (corpus.word_tags == "PART", corpus.word_tags == "PUNCT"),
-        2 * len(corpus.words),
+    has_tag = memoized(
+        ("prepositions, particles and punctuation", corpus.fingerprint),
+        lambda: tuple(corpus.word_tags == tag for tag in ("ADP", "PART", "PUNCT")),
+        3 * len(corpus.words),
     )
     arcs = heads.copy(), relations.astype(np.int32)
     kinds = relation_kinds(corpus.relation_names)
-    _collapse(words, heads, relations, kinds, is_case, is_particle, is_punctuation, *arcs)
+    _collapse(words, heads, relations, kinds, *has_tag, *arcs)
     return arcs
 
 
@@ -121,7 +125,7 @@ def _collapse(
     heads: np.ndarray,
     relations: np.ndarray,
     kinds: np.ndarray,
-    is_case: np.ndarray,
+    is_preposition: np.ndarray,
     is_particle: np.ndarray,
     is_punctuation: np.ndarray,
     new_heads: np.ndarray,
@@ -134,14 +138,16 @@ def _collapse(
             continue
         if is_punctuation[words[token]] or is_punctuation[words[head]]:
             new_heads[token] = 0
-        elif kinds[relations[token]] == PREPOSITION_OBJECT and heads[head]:
+        elif heads[head] and is_preposition_object(
+            kinds[relations[token]], is_preposition[words[head]]
+        ):
             first = head
             if heads[head] == -1 and kinds[relations[head - 1]] == PREPOSITION and heads[head - 1]:
                 first -= 1  # out of
             new_heads[token] = first + heads[first] - token
             labels[token] = len(kinds) + words[first]
             new_heads[head] = new_heads[first] = 0
-        elif is_case[relations[token]] and heads[head] and not is_particle[words[token]]:
+        elif kinds[relations[token]] == CASE and heads[head] and not is_particle[words[token]]:
             # The possessive 's marks case too, but is a particle. Of "out of", "out" counts.
             if labels[head] < len(kinds):
                 labels[head] = len(kinds) + words[token]

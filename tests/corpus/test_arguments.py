@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from sklearn_compdist.exceptions import CorpusError
+
 ROLES = ("subject", "object", "indirect_object", "noun")
 
 # A sentence whose word of interest is "W"; its fillers in ROLES by default; and with active_only.
@@ -71,13 +73,96 @@ CASES = {
     "compound": ("W/NOUN/2/compound n/NOUN/0/root", "---n", "---n"),
     "WaCky modifier": ("W/ADJ/2/NMOD n/NOUN/0/ROOT", "---n", "---n"),
     "WaCky determiner": ("W/DET/2/NMOD x/NOUN/0/ROOT", "----", "----"),
+    "plain obl agent": (
+        "c/NOUN/2/nsubj:pass W/VERB/0/root in/ADP/4/case x/NOUN/2/obl by/ADP/6/case a/NOUN/2/obl",
+        "ac--",
+        "----",
+    ),
+    "UD 1 agent": ("c/NOUN/2/nsubjpass W/VERB/0/root par/ADP/4/case a/NOUN/2/nmod", "ac--", "----"),
+    "reduced relative with obl": (
+        "the/DET/2/det c/NOUN/0/root W/VERB/2/acl by/ADP/5/case a/NOUN/3/obl",
+        "ac--",
+        "----",
+    ),
+    "active with by": ("a/NOUN/2/nsubj W/VERB/0/root by/ADP/4/case x/NOUN/2/obl", "a---", "a---"),
+    "obl where agents have a label": (
+        "c/NOUN/2/nsubj:pass W/VERB/0/root by/ADP/4/case x/NOUN/2/obl y/NOUN/4/obl:agent",
+        "-c--",
+        "----",
+    ),
+    "bare obl:arg": ("W/VERB/0/root b/NOUN/1/obl:arg c/NOUN/1/obj", "-cb-", "-cb-"),
+    "obl:arg with to": ("W/VERB/0/root à/ADP/3/case b/NOUN/1/obl:arg", "--b-", "--b-"),
+    "other obl:arg": ("W/VERB/0/root de/ADP/3/case x/NOUN/1/obl:arg", "----", "----"),
+    "subject control": (
+        "a/NOUN/2/nsubj try/VERB/0/root W/VERB/2/xcomp c/NOUN/3/obj",
+        "ac--",
+        "-c--",
+    ),
+    "object control": (
+        "x/NOUN/2/nsubj ask/VERB/0/root a/NOUN/2/obj W/VERB/2/xcomp",
+        "a---",
+        "----",
+    ),
+    "pronoun in control": (
+        "x/NOUN/2/nsubj tell/VERB/0/root him/PRON/2/iobj W/VERB/2/xcomp",
+        "----",
+        "----",
+    ),
+    "promise": ("a/NOUN/2/nsubj promise/VERB/0/root x/NOUN/2/obj W/VERB/2/xcomp", "a---", "----"),
+    "control by a passive": ("a/NOUN/2/nsubj:pass ask/VERB/0/root W/VERB/2/xcomp", "a---", "----"),
+    "passive infinitive": (
+        "c/NOUN/2/nsubj want/VERB/0/root be/AUX/4/aux:pass W/VERB/2/xcomp",
+        "-c--",
+        "----",
+    ),
+    "causative": (
+        "x/NOUN/3/nsubj:caus fait/AUX/3/aux:caus W/VERB/0/root a/NOUN/3/obj:agent",
+        "a---",
+        "----",
+    ),
+    "causative with an object": (
+        "x/NOUN/2/nsubj:caus W/VERB/0/root c/NOUN/2/obj par/ADP/5/case a/NOUN/2/obl:agent",
+        "ac--",
+        "-c--",
+    ),
+    "conjoined causative": (
+        "x/NOUN/2/nsubj vient/VERB/0/root fait/AUX/4/aux:caus W/VERB/2/conj a/NOUN/4/obj:agent",
+        "a---",
+        "----",
+    ),
+    "TIGER": ("a/NOUN/2/sb W/VERB/0/ROOT b/NOUN/2/da c/NOUN/2/oa", "acb-", "acb-"),
+    "TIGER perfect": ("a/NOUN/2/sb hat/AUX/0/ROOT c/NOUN/4/oa gewt=W/VERB/2/oc", "ac--", "ac--"),
+    "TIGER future": ("a/NOUN/2/sb werden/AUX/0/ROOT W/VERB/2/oc", "a---", "a---"),
+    "TIGER future perfect": (
+        "a/NOUN/2/sb werden/AUX/0/ROOT gewt=W/VERB/4/oc haben/AUX/2/oc",
+        "a---",
+        "a---",
+    ),
+    "TIGER passive": (
+        "c/NOUN/2/sb ist/AUX/0/ROOT gewt=W/VERB/4/oc worden=werden/AUX/2/oc",
+        "-c--",
+        "----",
+    ),
+    "TIGER agent": (
+        "c/NOUN/2/sb werden/AUX/0/ROOT von/ADP/6/sbp der/DET/3/nk a/NOUN/3/nk gewt=W/VERB/2/oc",
+        "ac--",
+        "----",
+    ),
+    "TIGER relative": (
+        "a/NOUN/0/ROOT der/PRON/5/sb c/NOUN/4/oa gewt=W/VERB/5/oc hat/AUX/1/rc",
+        "ac--",
+        "-c--",
+    ),
+    "TIGER conjunct": ("a/NOUN/2/sb lief/VERB/0/ROOT und/CCONJ/2/cd W/VERB/3/cj", "a---", "----"),
+    "TIGER adjective": ("W/ADJ/2/nk n/NOUN/0/ROOT", "---n", "---n"),
+    "TIGER determiner": ("W/DET/2/nk x/NOUN/0/ROOT", "----", "----"),
     "UD nmod": ("W/NOUN/2/nmod x/NOUN/0/root", "----", "----"),
 }
 
 
 @pytest.mark.parametrize(("sentence", "resolved", "active"), CASES.values(), ids=CASES)
 def test_constructions(parse, sentence, resolved, active):
-    corpus = parse("x/NOUN/0/root", sentence, "x/NOUN/0/root")
+    corpus = parse("x/NOUN/0/root", sentence, "x/NOUN/2/nsubj ran/VERB/0/root")
     [word] = corpus.find("w")
     for active_only, expected in [(False, resolved), (True, active)]:
         found = [corpus.arguments(word, [role], active_only=active_only)[1] for role in ROLES]
@@ -106,6 +191,20 @@ def test_against_a_loop(corpus, sentences):
     assert (positions.dtype, words.dtype) == (np.int64, np.int32)
     assert expected
     assert np.column_stack([positions, words]).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "cause"),
+    [
+        ("a/NOUN/2/Sb W/VERB/0/Pred c/NOUN/2/Obj", "labels are 'Sb', 'Pred', 'Obj'"),
+        ("x/NOUN/2/compound a/NOUN/3/subj W/VERB/0/root", "labels are 'compound', 'subj'"),
+        ("a/S/2/nsubj W/V/0/root", "tags are 'S', 'V'"),
+    ],
+)
+def test_unknown_scheme_is_an_error(parse, sentence, cause):
+    corpus = parse(sentence)
+    with pytest.raises(CorpusError, match=cause):
+        corpus.arguments(corpus.find("w")[0], ["subject"])
 
 
 @pytest.mark.parametrize("roles", ["subject", ["agent"]])

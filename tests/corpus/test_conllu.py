@@ -1,4 +1,3 @@
-import unicodedata
 from collections import Counter
 
 import joblib
@@ -8,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sklearn_compdist.corpus import Corpus, _conllu, _index, _reading, _rows
+from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.exceptions import CorpusError, FormatError
 
 
@@ -17,7 +17,7 @@ def line(id=1, form="a", head=0, tag="X"):
 
 def check_content(corpus, sentences):
     def word(form, lemma, tag):
-        lemma = unicodedata.normalize("NFC", (form if lemma == "_" else lemma).lower())
+        lemma = fold(form if fold(lemma) in ("_", "") else lemma)
         return f"{lemma}/{ {'PROPN': 'NOUN', '_': 'X'}.get(tag, tag) }"
 
     tokens = [token for sentence in sentences for token in sentence]
@@ -54,7 +54,7 @@ def any_sentence(draw):
             draw(fields),
             draw(st.sampled_from(["NOUN", "PROPN", "VERB", "_"])),
             draw(st.sampled_from([head for head in range(length + 1) if head != i])),
-            draw(st.sampled_from(["nsubj", "obl:agent", "_"])),
+            draw(st.sampled_from(["nsubj", "obl:agent", "dep"])),
         )
         for i in range(1, length + 1)
     ]
@@ -70,7 +70,7 @@ def test_damaged_text_is_read_or_refused_with_its_line(read, start, n_removed, i
     data = (line(1, head=2) + line(2) + "\n" + line(1, "é") + line(2, head=1) + "\n").encode()
     data = data[:start] + inserted + data[start + n_removed :]
     try:
-        corpus = read(data)
+        corpus = read(data, encoding="utf-8")
     except FormatError as error:
         assert 1 <= error.line <= data.count(b"\n") + 1
         assert error.path.suffix == ".conllu"
@@ -122,6 +122,7 @@ def test_layout_does_not_matter(read, text, corpus, monkeypatch, change):
         (line(2).replace("\n", "\tmore\n"), "found 11"),
         (line(2).replace("\n", "\r") + line(3), "CR alone"),
         ("# text\r" + line(2), "CR alone"),
+        ("2\t\n\t\n\tSPACE\t_SP\t_\t1\tdep\t_\t_\n", "a token holds a line break"),
         (line("two"), "the id 'two'"),
         (line("2-"), "the id '2-'"),
         (line(1), "expected the id 2, found 1"),
@@ -143,7 +144,9 @@ def test_malformed_line(read, text, monkeypatch, bad, cause):
     before = text + line()
     bad = bad.encode() if isinstance(bad, str) else bad
     with pytest.raises(FormatError, match=cause) as caught:
-        read(before.encode() + bad + f"\n{text}a later fault\n".encode(), n_jobs=2)
+        read(
+            before.encode() + bad + f"\n{text}a later fault\n".encode(), encoding="utf-8", n_jobs=2
+        )
     assert caught.value.line == before.count("\n") + 1
     assert caught.value.path.suffix == ".conllu"
 
@@ -210,3 +213,47 @@ def test_english_web_treebank(data_dir):
 def test_spaces_around_values(read):
     corpus = read("1\ta\t a \tNOUN \t_\t_\t2\tnsubj \t_\t_\n" + line(2, " b", tag="VERB"))
     assert corpus.words[corpus.arguments("b/VERB", ["subject"])[1].item()] == "a/NOUN"
+
+
+HERONS = "herons=heron/NOUN/2/nsubj ate=eat/VERB/0/root eels=eel/NOUN/2/obj"
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("", "{id} {form} {lemma} {penn} {penn} _ {head} {relation} _ _"),
+        ("", "{id} {form} {lemma} _ {penn} _ {head} {relation} _ _"),
+        ("", "{id} {form} {lemma} {penn[0]} {penn} _ {head} {relation}"),
+        ("ID FORM LEMMA UPOS HEAD DEPREL MY:NOTE", "{id} {form} {lemma} {tag} {head} {relation} *"),
+        ("FORM DEPREL UPOS ID LEMMA HEAD", "{form} {relation} {tag} {id} {lemma} {head}"),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_conll_x_and_conllu_plus(read, parse, header, row, newline):
+    names = ["id", "form", "lemma", "tag", "penn", "head", "relation"]
+    words = ["1 herons heron NOUN NNS 2 nsubj", "2 ate eat VERB VBD 0 root"]
+    words += ["3 eels eel NOUN NNS 2 obj"]
+    lines = [f"# global.columns = {header}"] if header else []
+    for word in words:
+        lines.append(row.replace(" ", "\t").format(**dict(zip(names, word.split(), strict=True))))
+    assert read(newline.join(lines)) == parse(HERONS)
+
+
+def test_conllu_plus_with_few_columns(read):
+    corpus = read("# global.columns = ID FORM UPOS\n1\tEels\tNOUN\n")
+    assert (list(corpus.words), corpus.is_parsed) == (["eels/NOUN"], False)
+    with pytest.raises(FormatError, match="must name ID and FORM"):
+        read("# global.columns = ID LEMMA\n1\teel\n")
+
+
+def test_conll_x_verb_chains_without_lemmas(parse):
+    corpus = parse("eels=_/NNS/2/SBJ were=_/VBD/0/ROOT eaten=_/VBN/2/VC")
+    assert corpus.words[corpus.arguments("eaten/VERB", ["object"])[1].item()] == "eels/NOUN"
+
+
+@pytest.mark.parametrize(
+    ("heads", "is_parsed"), [("0123", False), ("2340", False), ("0111", False), ("2042", True)]
+)
+def test_placeholder_heads_are_no_parse(parse, heads, is_parsed):
+    corpus = parse(" ".join(f"a/NOUN/{head}/_" for head in heads))
+    assert corpus.is_parsed == corpus.heads.any() == is_parsed

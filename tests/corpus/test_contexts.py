@@ -36,6 +36,7 @@ def test_against_a_loop(corpus, sentences, kind, window):
         "sit/VERB/0/root on/ADP/3/case chair/NOUN/1/obl",
         "sit/VERB/0/ROOT on/ADP/1/prep chair/NOUN/2/pobj",
         "sit/VERB/0/ROOT on/ADP/1/ADV chair/NOUN/2/PMOD",
+        "sit/VERB/0/ROOT auf/ADP/1/mo chair/NOUN/2/nk",
         "sit/VERB/0/ROOT out/ADP/1/prep of/ADP/2/prep chair/NOUN/3/pobj",
     ],
 )

@@ -34,13 +34,15 @@ CASES = {
     "conjunct": ("a/NN/2/SBJ will/MD/0/ROOT run/VV/2/VC and/CC/3/CC W/VV/3/COORD", "a-"),
     "two verbs under one modal": ("a/NN/2/SBJ will/MD/0/ROOT run/VV/2/VC W/VV/2/VC", "a-"),
     "infinitive": ("x/NN/0/ROOT to/TO/3/VMOD W/VV/1/NMOD b/NN/3/OBJ", "-b"),
+    "Penn perfect": ("a/NN/2/SBJ have/VBZ/0/ROOT W/VBN/2/VC", "a-"),
+    "Penn passive": ("b/NN/2/SBJ be/VBZ/0/ROOT W/VBN/2/VC", "-b"),
     "cycle": ("be/VB/2/VC have/VH/1/VC W/VV/2/VC", "--"),
 }
 
 
 @pytest.mark.parametrize(("sentence", "expected"), CASES.values(), ids=CASES)
 def test_subjects_reach_the_main_verb(write, sentence, expected):
-    corpus = Corpus.from_wacky(write(to_wacky(tokens(sentence))))
+    corpus = Corpus.from_wacky(write(to_wacky(tokens(sentence), tokens("x/NN/2/SBJ y/VV/0/ROOT"))))
     found = [corpus.arguments("w/VERB", [role])[1] for role in ("subject", "object")]
     assert "".join(corpus.words[ids.item()][0] if ids.size else "-" for ids in found) == expected
 
@@ -61,8 +63,9 @@ forms_ = st.sampled_from(["<s>", "<", "#", "null"]) | st.text('aé<>/_"\x85\xa0'
 
 @given(st.lists(st.lists(forms_, min_size=1, max_size=4), min_size=1, max_size=4))
 def test_round_trip(write, forms, sentences):
+    sentences = [["first"], *sentences]
     rows = [[(form, form, "NN", i, "DEP") for i, form in enumerate(s)] for s in sentences]
-    corpus = Corpus.from_wacky(write(to_wacky(*rows)))
+    corpus = Corpus.from_wacky(write(to_wacky(*rows)), encoding="latin-1")
     assert forms(corpus) == sentences
     assert corpus.heads.tolist() == [-bool(i) for s in sentences for i in range(len(s))]
 
@@ -122,8 +125,62 @@ def test_ukwac(data_dir):
     assert {"NOUN", "VERB", "ADJ"} < set(corpus.word_tags)
 
 
-def test_utf8_is_not_silently_read_as_latin1(write):
-    path = write(SAMPLE.decode("latin-1"))
-    with pytest.warns(UserWarning, match="looks like UTF-8"):
-        Corpus.from_wacky(path)
-    assert Corpus.from_wacky(path, encoding="utf-8") == Corpus.from_wacky(write(SAMPLE))
+def test_utf8_and_latin1_give_the_same_corpus(write):
+    assert Corpus.from_wacky(write(SAMPLE.decode("latin-1"))) == Corpus.from_wacky(write(SAMPLE))
+
+
+WORDS = [
+    ("Herons", "heron", "NNS", "NOUN", "n"),
+    ("were", "be", "VBD", "AUX", "v"),
+    ("eating", "eat", "VBG", "VERB", "v"),
+    ("eels", "eel", "NNS", "NOUN", "n"),
+    (".", ".", "SENT", "PUNCT", "x"),
+]
+
+
+def words_of(corpus):
+    return [corpus.words[i] for i in corpus.words_at(range(corpus.n_tokens))]
+
+
+@pytest.mark.parametrize(
+    "row", ["{0} {2} {1}", "{0} {1} {2}", "{0} {1} {3}", "{0} {2} {1}-{4}", "{0} _ {1} {3} 7"]
+)
+@pytest.mark.parametrize(
+    "sentence",
+    ["<s>\n{}</s>\n", '<sentence n="1">\n{}</sentence>\n', "<u>\n{}</u>\n", "{}", "{}\n"],
+)
+def test_columns_and_sentence_markers(write, small_chunks, row, sentence):
+    rows = "".join(row.replace(" ", "\t").format(*word) + "\n" for word in WORDS)
+    corpus = Corpus.from_wacky(write(sentence.format(rows) * 300, ".vrt"))
+    assert words_of(corpus) == [f"{word[1]}/{word[3]}" for word in WORDS] * 300
+    assert corpus.n_sentences == 300
+
+
+def test_any_element_around_all_words_marks_sentences(write, forms):
+    sentence = "<turn>\n<name>\nAda\tNP\n</name>\n<name>\nBo\tNP\n</name>\nran\tVVD\n</turn>\n"
+    corpus = Corpus.from_wacky(write(f"<text>\n{sentence * 2}</text>\n", ".vrt"))
+    assert forms(corpus) == [["Ada", "Bo", "ran"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("Eels NNS,are VBP,swimming VBG", "eels/NOUN are/AUX swimming/VERB"),
+        ("Eels eel,swam swim", "eel/X swim/X"),
+        ("Eels eel Ncp,swam swim Vmis", "eel/NCP swim/VMIS"),
+        ("Ada's NPZ Ada-n,its PPZ its-d,x-y NN x-y-n", "ada/NOUN its/PRON x-y/NOUN"),
+        ("It PRP it,ran VBD run", "it/PRON run/VERB"),
+        ("sommes VER:pres sommer|être,sur PRP sur,fois NOM foi|fois", "être/VERB sur/ADP foi/NOUN"),
+        ("im APPRART in,Bach NN Bach,fällt VVFIN fallen|fällen", "in/ADP bach/NOUN fallen/VERB"),
+        ("nel ARTPRE nel,ha AUX:fin avere,Roma NPR Roma", "nel/ADP avere/AUX roma/NOUN"),
+    ],
+)
+def test_tag_sets_and_lemmas(write, rows, words):
+    text = "<s>\n" + rows.replace(" ", "\t").replace(",", "\n") + "\n</s>\n"
+    assert words_of(Corpus.from_wacky(write(text, ".vrt"))) == words.split()
+
+
+def test_particle_verb_under_an_auxiliary(write):
+    sentence = tokens("a/NN/2/SBJ will/MD/0/ROOT give/VV/2/VC up/RP/3/PRT")
+    corpus = Corpus.from_wacky(write(to_wacky(sentence)))
+    assert corpus.words[corpus.arguments("give up/VERB", ["subject"])[1].item()] == "a/NOUN"
