@@ -10,18 +10,21 @@ from sklearn_compdist.corpus._paths import Paths, StrPath
 from sklearn_compdist.corpus._persistence import PersistenceMixin
 from sklearn_compdist.corpus._queries import QueryMixin
 from sklearn_compdist.corpus._reading import Reading
-from sklearn_compdist.corpus._spacy import parse_text, read_docs
-from sklearn_compdist.corpus._text import read_sentences, read_text
+from sklearn_compdist.corpus._running_text import TextOptions
+from sklearn_compdist.corpus._spacy import read_docs
+from sklearn_compdist.corpus._text import read_sentences
 from sklearn_compdist.corpus._wacky import read_wacky
 
 
 class Corpus(QueryMixin, PersistenceMixin):
     """An indexed, immutable text corpus, held as memory-mapped integer columns.
 
-    Make one with :meth:`from_text`, :meth:`from_sentences`, :meth:`from_spacy`,
-    :meth:`from_conllu`, :meth:`from_wacky` or :meth:`load`. A *word* is a lower-cased lemma with
-    a coarse part of speech, such as ``"book/NOUN"``. A *position* counts tokens from the start of
-    the corpus. Cloning or copying gives the same object, and equal content compares equal.
+    Make one with :meth:`from_text`, :meth:`from_table`, :meth:`from_sentences`,
+    :meth:`from_spacy`, :meth:`from_conllu`, :meth:`from_wacky` or :meth:`load`.
+
+    A *word* is a lower-cased lemma with a coarse part of speech, such as ``"book/NOUN"``. A
+    *position* counts tokens from the start of the corpus. Cloning or copying gives the same
+    object, and equal content compares equal.
 
     Examples
     --------
@@ -53,6 +56,8 @@ class Corpus(QueryMixin, PersistenceMixin):
         cls,
         paths: Paths,
         *,
+        format: str = "auto",
+        column: str | int | None = None,
         layout: str = "auto",
         pretokenized: bool = False,
         nlp: Any = None,
@@ -60,13 +65,20 @@ class Corpus(QueryMixin, PersistenceMixin):
         output: StrPath | None = None,
         n_jobs: int | None = None,
     ) -> Self:
-        """Read and index plain text files, in any language.
+        """Read and index files of running text, in any language.
 
         Parameters
         ----------
         paths : path-like or list of path-like
             Files, folders or globs, plain or compressed. A folder gives its ``.txt`` and
-            ``.text`` files at any depth, in order of name.
+            ``.text`` files, WikiExtractor's files or its tables, at any depth, in order of name.
+            A warning names the files that are left out, such as a README.
+        format : str, default="auto"
+            ``"plain"``, ``"numbered"`` (a number, a tab and a sentence on each line),
+            ``"tagged"`` (word/TAG or word_TAG), ``"wikiextractor"`` or ``"table"``. ``"auto"``
+            judges each file by its start, and refuses other markup.
+        column : str or int, default=None
+            The text column of a table, as for :meth:`from_table`.
         layout : {"auto", "lines", "paragraphs", "wrapped"}, default="auto"
             Whether a line is a sentence, a paragraph, or part of a paragraph that a blank line
             ends. ``"auto"`` judges each file by its start.
@@ -104,13 +116,58 @@ class Corpus(QueryMixin, PersistenceMixin):
         ...     Corpus.from_text(folder).sentence(0)
         ['Dr', '.', "Wu's", 'dog', 'barked', '.']
         """
-        if nlp is None:
-            reading = read_text(paths, layout, pretokenized, encoding, n_jobs)
-        elif pretokenized:
-            raise ValueError("A spaCy pipeline has its own tokeniser: leave out pretokenized.")
-        else:
-            reading = parse_text(paths, layout, nlp, encoding, n_jobs)
-        return cls._index(reading, output, n_jobs)
+        options = TextOptions(column, layout, pretokenized, nlp)
+        return cls._index(options.read_files(paths, format, encoding, n_jobs), output, n_jobs)
+
+    @classmethod
+    def from_table(
+        cls,
+        table: Any,
+        *,
+        column: str | int | None = None,
+        layout: str = "auto",
+        pretokenized: bool = False,
+        nlp: Any = None,
+        encoding: str | None = None,
+        output: StrPath | None = None,
+        n_jobs: int | None = None,
+    ) -> Self:
+        """Index the text column of a table, each cell of which is a document.
+
+        Parameters
+        ----------
+        table : DataFrame, path-like or list of path-like
+            A pandas or polars DataFrame, or CSV, TSV, JSON Lines or Parquet files, with their
+            folders or globs. Empty cells are skipped.
+        column : str or int, default=None
+            The column's name, or its position from 0. None takes the column named "text", or
+            else the only one that holds sentences.
+        layout : {"auto", "lines", "paragraphs", "wrapped"}, default="auto"
+            What a line of a cell is, as for :meth:`from_text`. ``"auto"`` is ``"wrapped"``.
+        pretokenized, nlp, encoding, output, n_jobs
+            As for :meth:`from_text`.
+
+        Returns
+        -------
+        corpus : Corpus
+
+        Raises
+        ------
+        FormatError
+            If a file is malformed, or it is not plain which column holds the text.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> from sklearn_compdist.corpus import Corpus
+        >>> reviews = pl.DataFrame({"stars": [5, 1], "review": ["It works well.", "It broke."]})
+        >>> Corpus.from_table(reviews).sentence(0)
+        ['It', 'works', 'well', '.']
+        """
+        options = TextOptions(column, layout, pretokenized, nlp)
+        if hasattr(table, "columns"):
+            return cls._index(options.read_frame(table), output, n_jobs)
+        return cls._index(options.read_files(table, "table", encoding, n_jobs), output, n_jobs)
 
     @classmethod
     def from_sentences(
@@ -187,13 +244,13 @@ class Corpus(QueryMixin, PersistenceMixin):
         output: StrPath | None = None,
         n_jobs: int | None = None,
     ) -> Self:
-        """Read and index CoNLL-U files.
+        """Read and index CoNLL-U, CoNLL-U Plus and CoNLL-X files.
 
         Parameters
         ----------
         paths : path-like or list of path-like
-            Files, folders or globs, plain or compressed. A folder gives its ``.conllu`` and
-            ``.conll`` files at any depth, in order of name.
+            Files, folders or globs, plain or compressed. A folder gives its ``.conllu``,
+            ``.conllup``, ``.conll`` and ``.conllx`` files at any depth, in order of name.
         encoding : str, default=None
             The encoding of files that have no byte-order mark. None reads UTF-8, Windows-1252
             and Latin-1.
@@ -224,7 +281,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         output: StrPath | None = None,
         n_jobs: int | None = None,
     ) -> Self:
-        """Read and index files in the format of ukWaC and the other WaCky corpora.
+        """Read and index vertical files, such as those of ukWaC, CWB and Sketch Engine.
 
         Tags become coarse ones, and a main verb takes over the dependents of its auxiliaries.
 

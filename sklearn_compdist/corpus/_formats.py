@@ -35,7 +35,7 @@ _NUMBERED_ROW = re.compile(r"\d+\t[^\t]*[^\d\t][^\t]*")
 _CSV_HEADER = re.compile(r'("?[\w.-]*"?)([,;]"?\w[\w .-]{0,40}"?)+')
 _JSON_ROW = re.compile(r'\{\s*"')
 _ELEMENT = re.compile(r"</?\w[^\t]*>")
-_WIKI_ELEMENT = re.compile(r'<doc id="[^"]*" .*title=".*">')
+_WIKI_START = re.compile(r'<doc id=".* title="|\{(?=.*"id": )(?=.*"url": ).*"title": .*"text": ')
 # XML, HTML and SGML; one JSON value over the whole file; RTF, LaTeX and PDF.
 _MARKUP_START = re.compile(
     r"<[?!]|<\w[^<>]*>\s*(\n|$|<\w)|<(\w+)[^<>]*>.*</\2>|<\w+\s+[\w:]+=|"
@@ -56,12 +56,15 @@ def recognise(path: Path, head: str) -> str | None:
     content = [line for line in lines if line[0] != "#"]
     rows = [line for line in content if not _ELEMENT.fullmatch(line)][:50]
 
+    if lines and _WIKI_START.match(lines[0]) and not _most(_COLUMNS_ROW, rows):
+        return "wikiextractor"
     if head.startswith(PARQUET_START) or (lines and _JSON_ROW.match(lines[0])):
         return "table"
+    # A table's rows may look like any of those below, but its header does not.
+    if name.endswith(TABLE_SUFFIXES) and lines and _is_header(lines[0]):
+        return "table"
     if head.lstrip().startswith("# global.columns") or _most(_CONLLU_ROW, rows):
-        # A table may have numbered rows and as many columns, but it has a header.
-        has_header = name.endswith(TABLE_SUFFIXES) and lines[0][0] not in "#1"
-        return "table" if has_header else "conllu"
+        return "conllu"
     has_elements = any(_ELEMENT.fullmatch(line) for line in lines[:200])
     is_declared = has_elements or name.endswith(VERTICAL_SUFFIXES)
     if _most(_PARSED_ROW, rows) or (is_declared and _most(_COLUMNS_ROW, rows)):
@@ -72,8 +75,6 @@ def recognise(path: Path, head: str) -> str | None:
         return "wacky"
     if not content:
         return None
-    if _WIKI_ELEMENT.fullmatch(lines[0]):
-        return "wikiextractor"
     if _most(_NUMBERED_ROW, rows) and _NUMBERED_ROW.fullmatch(rows[0]):
         return "numbered"
     if name.endswith(TABLE_SUFFIXES) or _is_table(head, rows):
@@ -122,6 +123,12 @@ def check_format(path: Path, head: str, expected: str) -> None:
 
 def _most(pattern: re.Pattern[str], rows: Sequence[str]) -> bool:
     return 2 * sum(bool(pattern.fullmatch(row)) for row in rows) >= len(rows) > 0
+
+
+def _is_header(line: str) -> bool:
+    return line[0] not in "#<" and not any(
+        row.fullmatch(line) for row in (_CONLLU_ROW, _PARSED_ROW, _VERTICAL_ROW, _NUMBERED_ROW)
+    )
 
 
 def _is_table(head: str, rows: Sequence[str]) -> bool:

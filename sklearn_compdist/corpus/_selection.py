@@ -25,7 +25,7 @@ _SUFFIXES = {
     "text": (".txt", ".text", *TABLE_SUFFIXES),
 }
 _DOCUMENTATION = re.compile(
-    r"(.*[-_.])?(read_?me|licen[cs]e)([-_.].*)?|"
+    r"((.*[-_.\d])?read_?me|licen[cs]e)([-_.].*)?|"
     r"(authors|changelog|changes|citation|contributing|copying|copyright|notice)(\.\w+)?"
 )
 _FILES_LISTED = 10
@@ -73,11 +73,11 @@ def _choose(expansion: Expansion, format: str | None, encoding: str | None) -> s
         if file not in expansion.named and (group := _group(file, suffixes, format, encoding)):
             groups[group].append(file)
 
-    def rank(group: str) -> tuple[bool, bool, int]:
-        """A parsed or tagged corpus often comes with its raw text. Otherwise size decides."""
+    def rank(group: str) -> tuple[bool, bool, bool, int]:
+        """Annotated text comes with its raw text, and text with word lists. Else size decides."""
         is_vertical = any(plain_name(file).endswith(_SUFFIXES["wacky"]) for file in groups[group])
         size = sum(file.stat().st_size for file in groups[group])
-        return group == "conllu", group == "wacky" and is_vertical, size
+        return group == "conllu", group == "wacky" and is_vertical, group != "listing", size
 
     readable = [
         group
@@ -114,9 +114,12 @@ def _group(
     if not has_suffix and found in (None, "plain", "markup"):  # it might be anything
         return None
     if format in TEXT_FORMATS:
-        return "table" if name.endswith(TABLE_SUFFIXES) == (format == "table") else None
+        is_table = found == "table" or name.endswith(TABLE_SUFFIXES)
+        return format if is_table == (format == "table") else None
     if name.endswith(VERTICAL_SUFFIXES) and found in (None, *TEXT_FORMATS):
         return "wacky"  # empty or damaged
+    if found == "table" and not name.endswith(TABLE_SUFFIXES):
+        return "listing"  # columns in a .txt file, such as word counts
     if found is None:
         return "text" if name.endswith(_SUFFIXES["text"]) else None
     return found if found in ("table", "markup") else _family(found)

@@ -8,7 +8,7 @@ import re
 import secrets
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 
 HEAD_BYTES = 2**15
 _READ_BYTES = 2**16
+_COPY_BYTES = 2**23
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
@@ -40,6 +41,9 @@ class Boundary(NamedTuple):
 
     pattern: re.Pattern[bytes]
     reach: int
+
+
+_LINE_END = Boundary(re.compile(rb"[\r\n]"), 2**28)
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,20 @@ class Source:
             return self._split_in_place(size, boundaries)
         return self._split_stream(size, boundaries, scratch)
 
+    @contextmanager
+    def utf8_copy(self, scratch: Path) -> Iterator[Path]:
+        """Write the whole text to `scratch` as valid UTF-8, for the time of a ``with`` block."""
+        copy = scratch_file(scratch)
+        with copy.open("w", encoding="utf-8", newline="") as file:
+            for span in self.split(_COPY_BYTES, [_LINE_END], scratch):
+                if not span.is_whole:
+                    span.refuse(f"the line is longer than {_LINE_END.reach:,} bytes", _COPY_BYTES)
+                file.write(read_as_utf8(lambda span: span.decode(span.read(0)), span))
+                if span.copy:
+                    span.copy.unlink()
+        yield copy
+        copy.unlink()
+
     def _split_in_place(self, size: int, boundaries: Sequence[Boundary]) -> Iterator["Span"]:
         def peek(n_bytes: int) -> bytes:
             file.seek(start + size)
@@ -115,7 +133,7 @@ class Source:
                     return
                 data, held = held, held[size + extra :]
                 del data[size + extra :]
-                copy = scratch / f"{secrets.token_hex(8)}.tmp"
+                copy = scratch_file(scratch)
                 copy.write_bytes(data)
                 yield Span(self, start, start + len(data), is_whole, copy, line)
                 start, line = start + len(data), line + _count_lines(data)
@@ -191,6 +209,11 @@ class Span(NamedTuple):
             if not self.source.is_encoding_known:  # no line to count: `read_as_utf8` goes on
                 raise NotUtf8Error(cause, self.source.path) from None
             self.refuse(cause, error.start)
+
+
+def scratch_file(scratch: Path) -> Path:
+    """Name a new file, with a suffix that keeps it from being taken for a corpus."""
+    return scratch / f"{secrets.token_hex(8)}.tmp"
 
 
 def read_as_utf8(read: Callable[[Span], Result], span: Span) -> Result:

@@ -1,9 +1,9 @@
 """The spaCy reader."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
@@ -13,11 +13,10 @@ import numpy as np
 
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS, Chunk, clean, concatenate, encode
-from sklearn_compdist.corpus._paths import Paths
-from sklearn_compdist.corpus._reading import Reader, Reading, batches, file_tasks, in_memory
-from sklearn_compdist.corpus._sources import Source, Span
+from sklearn_compdist.corpus._reading import Reading, batches, in_memory
+from sklearn_compdist.corpus._sources import Span
 from sklearn_compdist.corpus._strings import StringTable, distinct_rows
-from sklearn_compdist.corpus._text import TextReader, check_collection, check_layout, choose_layout
+from sklearn_compdist.corpus._text import TextReader, check_collection
 from sklearn_compdist.exceptions import FormatError
 
 BATCH_TOKENS = 2**18
@@ -65,21 +64,15 @@ def read_docs(docs: Any, nlp: Any) -> Reading:
     return in_memory(_chunks(_annotate(load_pipeline(nlp), _checked_texts(docs), split=True)))
 
 
-def parse_text(paths: Paths, layout: str, nlp: Any, encoding: str, n_jobs: int | None) -> Reading:
-    """Plan the reading of text files through a pipeline."""
-    check_layout(layout)
+def spacy_readers(nlp: Any) -> tuple[Callable[[str], TextReader], bool]:
+    """Return what makes a pipeline's reader for a layout, and whether workers can load it."""
     pipeline = load_pipeline(nlp)
     # Workers load a pipeline by its name. One given as an object may have been changed at will.
     is_named = pipeline is not nlp
     if is_named:
         nlp = str(Path(nlp).absolute() if pipeline.path == Path(nlp) else nlp)
     version = _version(pipeline) if is_named else ""
-
-    def choose_reader(_: Source, head: str) -> Reader:
-        return _SpacyReader(choose_layout(layout, head), False, nlp, version)
-
-    tasks = file_tasks(paths, "text", encoding, choose_reader, resumable=is_named)
-    return Reading(tasks, n_jobs if is_named else 1, prefer="processes")
+    return partial(_SpacyReader, pretokenized=False, nlp=nlp, version=version), is_named
 
 
 def _version(pipeline: Any) -> str:
@@ -102,7 +95,10 @@ class _SpacyReader(TextReader):
     chunk_bytes = 2**18
 
     def read(self, span: Span) -> Chunk:
-        text = span.decode(self.scan(span)[0]).replace("\ufeff", "")
+        return self.read_texts([self.text(span)])
+
+    def read_texts(self, texts: list[str]) -> Chunk:
+        text = "\n\n".join(texts).replace("\ufeff", "").replace("\0", " ")
         text = re.sub(r"\r*\n|\r", "\n", text)
         texts = re.split(r"\n\s*\n" if self.layout == "wrapped" else r"\n", text)
         pipeline = _load_once(self.nlp, self.version) if self.version else self.nlp

@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from sklearn_compdist.corpus._chunk import MAX_LINE_BYTES, MAX_SENTENCE_TOKENS, Chunk, clean
-from sklearn_compdist.corpus._paths import Paths
-from sklearn_compdist.corpus._reading import Reader, Reading, batches, file_tasks, in_memory
-from sklearn_compdist.corpus._sources import Boundary, Source, Span
+from sklearn_compdist.corpus._reading import Reader, Reading, batches, in_memory
+from sklearn_compdist.corpus._sources import Boundary, Span
 from sklearn_compdist.corpus._strings import Interner, StringTable, join_tables
 from sklearn_compdist.corpus._tokeniser import (
     LAYOUTS,
@@ -36,18 +35,6 @@ _STOP = re.compile("[.!?…։؟۔።।。！？]")
 _FINAL_STOP = re.compile(_STOP.pattern + r"\W*$")
 _LINE_BREAKS = "\n\f\r\x85\u2028\u2029"
 _LONG_TOKEN = f"the text runs on for over {MAX_LINE_BYTES:,} bytes without a space"
-
-
-def read_text(
-    paths: Paths, layout: str, pretokenized: bool, encoding: str | None, n_jobs: int | None
-) -> Reading:
-    """Plan the reading of text files."""
-    check_layout(layout)
-
-    def choose_reader(_: Source, head: str) -> Reader:
-        return TextReader(choose_layout(layout, head), bool(pretokenized))
-
-    return Reading(file_tasks(paths, "text", encoding, choose_reader), n_jobs)
 
 
 def check_layout(layout: str) -> None:
@@ -87,6 +74,18 @@ class TextReader(Reader):
     def read(self, span: Span) -> Chunk:
         return _encode(*self.scan(span))
 
+    def read_texts(self, texts: list[str]) -> Chunk:
+        """Read texts between which no sentence runs on."""
+        data = as_data("\n\n".join(texts).replace("\0", " "))
+        tokens = tokenise(data, self.layout, self.pretokenized)
+        if tokens.fault >= 0:
+            raise FormatError(f"{_LONG_TOKEN}, or holds a lone surrogate")
+        return _encode(data, tokens)
+
+    def text(self, span: Span) -> str:
+        """Return the text of a span, or refuse it."""
+        return span.decode(self.scan(span)[0][:-PADDING])
+
     def scan(self, span: Span) -> tuple[np.ndarray, Tokens]:
         """Return the bytes of a span and its tokens, or refuse it."""
         data = span.read(PADDING)
@@ -116,7 +115,10 @@ def check_collection(items: Any, name: str, content: str) -> None:
             "Put one text in a list, or read a file with Corpus.from_text."
         )
     if hasattr(items, "columns"):
-        raise TypeError(f"{name} must be a list of {content}, not a table. Give its text column.")
+        raise TypeError(
+            f"{name} must be a list of {content}, not a table. Give its text column, "
+            "or read it with Corpus.from_table."
+        )
     if isinstance(items, Mapping | Set) or not isinstance(items, Iterable):
         raise TypeError(f"{name} must be a list of {content}, not {type(items).__name__}.")
 

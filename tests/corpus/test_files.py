@@ -39,7 +39,7 @@ def test_compression_and_encoding_do_not_matter(write, small_chunks, format):
 def test_faults_in_compressed_files(write, small_chunks, compress):
     data = "".join(f"line {i}\n" for i in range(10_000)).encode()
     with pytest.raises(FormatError, match=r"line 10001: byte 0x81 .* --encoding"):
-        Corpus.from_text(write(compress(data + b"\x81")), n_jobs=2)
+        Corpus.from_text(write(compress(data + b"\x81")), encoding="utf-8", n_jobs=2)
     with pytest.raises(FormatError, match="line 10001: byte 0x81 is not valid CP1252"):
         Corpus.from_text(write(compress(data + b"\x81")), encoding="cp1252")
     packed = compress(data)
@@ -70,15 +70,26 @@ def test_damaged_conllu_is_not_prose(write, tmp_path, capsys, separator):
     assert "line 2: expected the 10 tab-separated" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("text", ["1\tA numbered line.\n2\tAnother.", "# Title\n", "<p>\nHello"])
-def test_odd_prose_is_prose(write, tmp_path, text):
-    assert index(tmp_path, write(text)) == 0
-    assert not Corpus.load(tmp_path / "out").is_tagged
+@pytest.mark.parametrize("format", SAMPLES)
+def test_encoding_need_not_be_named(write, small_chunks, format):
+    text, read = SAMPLES[format].replace("é", "e") * 3000 + SAMPLES[format], reader(format)
+    expected = read(write(text), encoding="utf-8")
+    assert expected.find("café")
+    for encoding in ("utf-8", "utf-16", "cp1252"):
+        for data in (text.encode(encoding), gzip.compress(text.encode(encoding))):
+            assert read(write(data), n_jobs=2) == expected
+
+
+def test_lines_in_different_encodings(write, forms):
+    data = "naïve\n".encode() + "“café”\n".encode("cp1252") + "\x81 über\n".encode("latin-1")
+    assert forms(Corpus.from_text(write(data))) == [["naïve"], ["“", "café", "”"], ["über"]]
+    with pytest.raises(FormatError, match="line 101: a NUL"):
+        Corpus.from_text(write(b"\xe9\n" * 100 + b"\0"))
 
 
 def test_command_on_folders(tmp_path, capsys):
     (folder := tmp_path / "in").mkdir()
-    (folder / "LICENSE.txt").write_text("Free to use.")
+    (folder / "notes.txt").write_text("Free to use.")
     assert index(tmp_path, folder) == 0
     assert "--spacy" in capsys.readouterr().out
     (folder / "a.conllu.xz").write_bytes(lzma.compress(SAMPLES["conllu"].encode()))

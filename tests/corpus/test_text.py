@@ -30,6 +30,10 @@ PROSE = [re.sub(" (?=[.,?])", "", sentence) for sentence in STORY]
             "Dr . J . Li met Mrs . Wu . in the U.S . Army .",
         ),
         ('"Why?" he asked... "Go!" She left.', '" Why ? " he asked ...|" Go ! "|She left .'),
+        (
+            "A _very_ old _snake_case name._ It ran.",
+            "A _ very _ old _ snake_case name . _|It ran .",
+        ),
         ("the dog barked. the cat ran", "the dog barked .|the cat ran"),
         ("It ran (fast.) Then it slept.", "It ran ( fast . )|Then it slept ."),
         ("„Gut.“ Am 3. Mai ging er.", "„ Gut . “|Am 3 . Mai ging er ."),
@@ -78,7 +82,9 @@ def test_pretokenized(write, forms):
 @given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]) | st.sampled_from(" \n.'a")))
 def test_no_character_is_lost(write, forms, text):
     text = "a " + text
-    tokens = [t for sentence in forms(Corpus.from_text(write(text))) for t in sentence]
+    tokens = [
+        t for sentence in forms(Corpus.from_text(write(text), format="plain")) for t in sentence
+    ]
     assert "".join(tokens) == re.sub("[\\s\u200b\ufeff]", "", text)
 
 
@@ -94,13 +100,13 @@ def test_bytes_are_read_or_refused_with_their_line(write, pieces):
         data.decode()
     except UnicodeDecodeError as error:
         with pytest.raises(FormatError, match="not valid UTF-8") as caught:
-            Corpus.from_text(path)
+            Corpus.from_text(path, format="plain", encoding="utf-8")
         assert (caught.value.path, caught.value.line) == (
             path,
             data[: error.start].count(b"\n") + 1,
         )
     else:
-        assert Corpus.from_text(path).sentence(0)[0] == "start"
+        assert Corpus.from_text(path, format="plain").sentence(0)[0] == "start"
 
 
 @pytest.mark.parametrize("width", [50, 1000])
