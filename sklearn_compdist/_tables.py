@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import re
 import shutil
@@ -134,8 +135,18 @@ def read_json_lines(text: str, path: Path) -> "pl.DataFrame":
     """A row for each line that is not blank."""
     import polars as pl
 
-    with _reading(path):
-        return pl.read_ndjson(text.encode(), infer_schema_length=None)
+    try:
+        with _reading(path):
+            return pl.read_ndjson(text.encode(), infer_schema_length=None)
+    except FormatError:
+        # polars does not say which line is at fault. Like it, int() refuses NaN and Infinity.
+        for number, line in enumerate(text.split("\n"), 1):
+            try:
+                json.loads(line.strip() or "{}", parse_constant=int)
+            except ValueError:
+                cause = "this is not valid JSON, which has no NaN, comments or trailing commas"
+                raise FormatError(cause, path, number) from None
+        raise
 
 
 def read_parquet(data: bytes, path: Path) -> "pl.DataFrame":

@@ -27,6 +27,7 @@ _LAYOUTS = {
 }
 # Rare Words has a mean and then the single ratings, of which the shape alone is no proof.
 _MEAN_AND_RATINGS = "[wp]{2}n{2,}"
+_SPOILT_RATING = re.compile(r"^#|^-?inf$|\d[.,]\d")  # as in "#REF!" or "about 6.5"
 
 
 class Layout(NamedTuple):
@@ -66,7 +67,7 @@ def find_layout(table: Table, columns: Columns) -> Layout:
     start = top.index(first)
     given = columns if isinstance(columns, Mapping) else {}
     is_header = table.has_labels or (
-        not isinstance(columns, list) and _is_header(first, given, find_header(top, columns))
+        not isinstance(columns, list) and _is_header(top[start:], given)
     )
     start_of_body = start + is_header
     body = table._replace(lines=table.lines[start_of_body:], records=table.records[start_of_body:])
@@ -92,13 +93,15 @@ def find_layout(table: Table, columns: Columns) -> Layout:
     return Layout(Row(first.line, names), is_header, titles, body, fields, raters)
 
 
-def _is_header(first: Row, given: Given, header: Row | None) -> bool:
-    """A row of unknown names is a header too, but never one that may be a rated pair."""
-    if header or any(isinstance(name, str) for name in given.values()):
+def _is_header(rows: list[Row], given: Given) -> bool:
+    """A first row of unknown names is a header too, but never one that may be a rated pair."""
+    if find_header(rows, given) or any(isinstance(name, str) for name in given.values()):
         return True
-    # A number would be a rating, and NA a missing one.
-    return "n" not in _shape(first.cells) and not any(
-        cell.casefold() in _cells.SKIPPED for cell in first.cells[2:] if cell
+    first, second = rows[0].cells, rows[:2][-1].cells
+    above_numbers = [a for a, b in zip(first[2:], second[2:], strict=False) if _cells.is_number(b)]
+    return "n" not in _shape(first) and not any(
+        cell.casefold() in _cells.SKIPPED or _SPOILT_RATING.search(cell)
+        for cell in above_numbers[:1]
     )
 
 
@@ -115,15 +118,19 @@ def _names_by_shape(body: Table) -> list[str]:
     cells = next(body.rows()).cells
     places, shape = [index for index, cell in enumerate(cells) if cell], _shape(cells)
     known = next((names for form, names in _LAYOUTS.items() if re.fullmatch(form, shape)), [])
-    if re.fullmatch(_MEAN_AND_RATINGS, shape) and _starts_with_means(body, places[2]):
+    if len(places) > 3 and places[3] - places[0] > 3:  # A blank may stand for a missing word.
+        known = []
+    elif re.fullmatch(_MEAN_AND_RATINGS, shape) and _starts_with_means(body, places[2]):
         known = _LAYOUTS["..n"]
-    elif len(known) == 3 and (after := places[2] + 1) < len(cells):
-        # Numbers further down in the next column: its rater may have skipped the first pair.
-        if any(_cells.is_number(cell) for row in body.rows() for cell in row.cells[after:][:1]):
-            known = []
+    elif len(known) == 3 and cells[places[2] + 1 :] and _has_numbers(body, places[2] + 1):
+        known = []  # These may be two raters, of whom the second skipped the first pair.
     named = dict(zip(places, known, strict=False))
     width = len(cells) if len(known) == len(places) else max(map(len, body.records))
     return [named.get(index, "") for index in range(width)]
+
+
+def _has_numbers(body: Table, column: int) -> bool:
+    return any(_cells.is_number(cells[column]) for _, cells in body.rows() if cells[column:])
 
 
 def _starts_with_means(body: Table, column: int) -> bool:

@@ -70,7 +70,7 @@ def _text(cell: object) -> str:
         return str(cell).lower()
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    return str(cell).strip()
+    return " ".join(str(cell).split())
 
 
 def _table(records: Iterable[tuple[int, Iterable[object]]], *place: Any) -> Table:

@@ -104,6 +104,8 @@ def test_punctuation_in_the_first_sentence_is_no_separator(write):
         ("id,word1,word2,score\n1,a,b,2\n2;c;d;3,,,", 3, "word1 is missing"),
         ("word1,word2,score\n#REF!,wolf,6", 2, "spreadsheet error"),
         ('{"w1": "a", "w2": "b", "sim": 1}\n\n{"w1": "a", "w2": "c"}', 3, "rating is missing"),
+        ('{"w1": "a", "w2": "b", "sim": 1}\n{"w1": "a", "w2": "c", "sim": NaN}', 2, "valid JSON"),
+        ("walk\t\tV\t9\tNONE\nboil\t\tV\t1\tNONE", 1, "no header"),
     ],
 )
 def test_slipped_and_missing_cells(write, content, line, cause):
@@ -138,6 +140,18 @@ def test_the_advised_call_works_and_loses_no_row(write, content):
         load_ratings(path)
     for columns in advised(caught.value):
         assert contents(load_ratings(path, columns=columns)) == (PAIRS, [6.5, 1])
+
+
+@pytest.mark.parametrize("rating", ["", "NA", "#REF!", "inf", "about 6.5"])
+def test_a_spoilt_first_row_is_not_taken_for_a_header(write, rating):
+    path = write(f"fox,wolf,{rating}\nfox,kettle,1")
+    with pytest.raises(FormatError, match="line 1: the rating"):
+        load_ratings(path, columns={"word1": 1, "word2": 2, "rating": 3})
+
+
+def test_a_line_break_in_json_is_a_space(write):
+    path = write('{"sentence1": "It rains.\\nWe stay.", "sentence2": "It is wet.", "score": 3}')
+    assert load_ratings(path).data[0, 0] == "It rains. We stay."
 
 
 def test_a_first_rater_is_not_taken_for_the_mean(write):
