@@ -25,6 +25,7 @@ from joblib.externals.loky import process_executor
 from platformdirs import user_cache_path
 from xxhash import xxh3_128
 
+from sklearn_compdist._fingerprint import code_version, is_transient
 from sklearn_compdist._pages import MAX_MAPPED_BYTES, limit_pages, release_pages
 
 Arrays = dict[str, np.ndarray]
@@ -86,8 +87,8 @@ def memoized(key: Hashable, compute: Callable[[], T], n_bytes: int) -> T:
 def cached(key: tuple, compute: Callable[[], Arrays], *, mapped: bool = False) -> Arrays:
     """Return the read-only arrays stored under `key`, computing them if nobody has.
 
-    `key` holds strings and numbers that determine the result. Large entries should be `mapped`,
-    so that processes share their pages.
+    `key` holds strings and numbers that determine the result; the version of the code is added
+    here. Large entries should be `mapped`, so that processes share their pages.
     """
     if (arrays := recall(key)) is not None:
         return arrays
@@ -109,7 +110,8 @@ def cached(key: tuple, compute: Callable[[], Arrays], *, mapped: bool = False) -
 
 def checkpoint(key: tuple) -> AbstractContextManager["Entry"]:
     """Be the only user of the entry for `key`, which may be saved again and again."""
-    return _store(cache_dir()).claim(xxh3_128(repr(key).encode()).hexdigest())
+    name = xxh3_128(repr((code_version(), key)).encode()).hexdigest()
+    return _store(cache_dir()).claim(name, is_transient(key))
 
 
 def checksum(arrays: Arrays) -> str:
@@ -136,10 +138,11 @@ def _size(arrays: Arrays) -> int:
 
 
 class Entry:
-    """One file of the cache."""
+    """One file of the cache. A transient entry is never written."""
 
-    def __init__(self, store: "_Store", name: str) -> None:
+    def __init__(self, store: "_Store", name: str, is_transient: bool) -> None:
         self.store, self.path = store, store.folder / f"{name}.pkl"
+        self.is_transient = is_transient
 
     def load(self, *, mapped: bool = False, verify: bool = True) -> Arrays | None:
         """The stored arrays, or None if there are none or they are damaged."""
@@ -159,7 +162,7 @@ class Entry:
 
     def save(self, arrays: Arrays) -> bool:
         """Replace the entry, all or nothing, and tell whether that worked."""
-        if not self.store.is_private:
+        if self.is_transient or not self.store.is_private:
             return False
         if _size(arrays) > self.store.limit:
             self.store.warn("a result is larger than COMPDIST_CACHE_SIZE")
@@ -191,7 +194,7 @@ class _Store:
         self.is_private = self.has_warned = False
 
     @contextmanager
-    def claim(self, name: str) -> Iterator[Entry]:
+    def claim(self, name: str, is_transient: bool) -> Iterator[Entry]:
         """Lock an entry. The system frees the lock of a process that is killed."""
         lock = self.folder / f"{name}.lock"
         with ExitStack() as stack:
@@ -202,7 +205,7 @@ class _Store:
                 stack.callback(_remove, lock)
             except OSError as error:
                 self.warn(error.strerror)
-            yield Entry(self, name)
+            yield Entry(self, name, is_transient)
 
     def _prepare(self) -> None:
         if not (self.is_private and self.folder.is_dir()):

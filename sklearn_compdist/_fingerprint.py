@@ -1,40 +1,65 @@
-"""Cache keys that change whenever parameters or code do."""
+"""Name values by their content, for the keys of the cache.
 
-import sys
+What users' own code computes may depend on anything, such as a global that was edited. So a name
+that involves such code is *transient*: it holds for one fit or search, and never goes to the disk.
+"""
+
+import inspect
+import secrets
 from functools import cache
 from importlib.metadata import version
-from inspect import isfunction
-from pathlib import Path
-from types import CodeType
+from pathlib import Path, PurePath
 from typing import Any
 
 import joblib
+import numpy as np
 from xxhash import xxh3_128
 
 # Parameters that change how a result is computed but not the result.
 _IGNORED_PARAMETERS = ("n_jobs", "verbose")
-_VERSIONED_PACKAGES = ("builtins", "numpy", "scipy", "sklearn", "sklearn_compdist")
+# The results of these packages' classes and functions follow from their parameters and input.
+_PURE_PACKAGES = ("builtins", "numpy", "scipy", "sklearn", "sklearn_compdist")
+_TRANSIENT = "<transient>"
 
 
 @cache
-def code_version(*subpackages: str) -> str:
-    """Hash the source of some of our subpackages and the versions of what they compute with."""
+def code_version() -> str:
+    """Hash the source of the whole package and the versions of what it computes with."""
     state = xxh3_128()
     for name in ("fastcluster", "numpy", "scikit-learn", "scipy"):
         state.update(version(name).encode())
-    for subpackage in subpackages:
-        for path in sorted((Path(__file__).parent / subpackage).glob("*.py")):
-            state.update(path.read_bytes())
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        state.update(path.read_bytes())
     return state.hexdigest()
 
 
 def fingerprint(*values: Any) -> str:
-    """Hash values, estimators by their class and parameters, alike in every process."""
-    return xxh3_128(_describe(values).encode()).hexdigest()
+    """Hash values, and estimators by their class and parameters, alike in every process."""
+    description = _describe(values)
+    if _TRANSIENT not in description:
+        return xxh3_128(description.encode()).hexdigest()
+    return _TRANSIENT + xxh3_128(f"{_name_of_run()}{description}".encode()).hexdigest()
+
+
+def is_transient(key: Any) -> bool:
+    """Whether a fingerprint, or a key that holds some, involves users' code."""
+    return _TRANSIENT in repr(key)
+
+
+def _name_of_run() -> str:
+    """One name for all the fits of the search or cross-validation under way, or else a new one."""
+    search, frame = None, inspect.currentframe()
+    while frame is not None:
+        if frame.f_globals.get("__name__", "").startswith("sklearn.model_selection."):
+            search = frame
+        frame = frame.f_back
+    name = secrets.token_hex(16)
+    # Kept with the variables of the outermost call, the name ends when that call does.
+    return name if search is None else search.f_locals.setdefault(_TRANSIENT, name)
 
 
 def _describe(value: Any) -> str:
-    if value is None or isinstance(value, str | bytes | int | float):
+    if value is None or isinstance(value, str | bytes | int | float | PurePath):
         return repr(value)
     if isinstance(value, list | tuple):
         return f"({','.join(map(_describe, value))})"
@@ -42,39 +67,17 @@ def _describe(value: Any) -> str:
         return f"{{{','.join(sorted(map(_describe, value)))}}}"
     if isinstance(value, dict):
         return _describe({_describe(item) for item in value.items()})
-    if isinstance(value, type):
-        return _describe([_describe_class(base) for base in value.__mro__])
-    if isinstance(value, CodeType):
-        return _describe((value.co_code, value.co_consts, value.co_names))
-    if isfunction(value):
-        return _describe_function(value)
-    if hasattr(value, "get_params"):
+    if isinstance(value, np.ndarray | np.generic) and value.dtype == object:
+        return _describe(value.tolist())
+    if isinstance(value, np.ndarray | np.generic | np.random.RandomState | np.ufunc):
+        return joblib.hash(value)
+    if inspect.isclass(value) or inspect.isfunction(value):
+        name = f"{value.__module__}.{value.__qualname__}"
+        is_pure = name.partition(".")[0] in _PURE_PACKAGES and "<" not in name
+        return name if is_pure else f"{_TRANSIENT}{id(value)}"
+    # A frozen estimator keeps what it has learnt, which its parameters do not tell.
+    if hasattr(value, "get_params") and type(value).__name__ != "FrozenEstimator":
         parameters = value.get_params(deep=False)
         kept = {name: item for name, item in parameters.items() if name not in _IGNORED_PARAMETERS}
         return _describe((type(value), kept))
-    return joblib.hash(value)
-
-
-def _describe_class(cls: type) -> str:
-    """A user's class may be edited between runs, so its methods are part of its identity."""
-    package = cls.__module__.partition(".")[0]
-    if package in _VERSIONED_PACKAGES:
-        return f"{cls.__module__}.{cls.__name__}"
-    members = {
-        name: member
-        for name, member in vars(cls).items()
-        if isfunction(member) or (isinstance(member, int | float | str) and name[:2] != "__")
-    }
-    return _describe((cls.__name__, getattr(sys.modules.get(package), "__version__", ""), members))
-
-
-def _describe_function(function: Any) -> str:
-    """Its code, and the plain values and functions that the code refers to."""
-    code = function.__code__
-    referred = [cell.cell_contents for cell in function.__closure__ or ()]
-    referred += [function.__globals__.get(name) for name in code.co_names]
-    return _describe(
-        [code, function.__defaults__]
-        + [value for value in referred if isinstance(value, int | float | str)]
-        + [value.__code__ for value in referred if isfunction(value)]
-    )
+    return f"{_TRANSIENT}{secrets.token_hex(16)}"

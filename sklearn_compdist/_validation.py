@@ -40,7 +40,7 @@ def seeded_clone(estimator: BaseEstimator, seed: int) -> BaseEstimator:
         for name, value in estimator.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     }
-    return estimator.set_params(**seeds)
+    return estimator.set_params(**seeds) if seeds else estimator
 
 
 class DefaultPartsMixin:

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from joblib import Parallel, delayed
 from numpy.testing import assert_array_equal
-from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 
 from sklearn_compdist import _cache, clear_cache
@@ -130,14 +129,5 @@ def test_cache_is_private(cold_cache):
     assert stat.S_IMODE(cold_cache.stat().st_mode) == 0o700
 
 
-def test_fingerprint_follows_parameters_and_users_code():
-    def make(n):
-        class Clusterer(BaseEstimator):
-            def fit_predict(self, X):
-                return np.arange(len(X)) % n
-
-        return Clusterer()
-
+def test_fingerprint_follows_parameters():
     assert fingerprint(KMeans(2)) == fingerprint(KMeans(2, verbose=1)) != fingerprint(KMeans(3))
-    assert fingerprint(make(2)) == fingerprint(make(2)) != fingerprint(make(3))
-    assert fingerprint(lambda x: x + 1) != fingerprint(lambda x: x - 1)

@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._cache import Arrays
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._output import check_output
 from sklearn_compdist.bundle._archive import (
     BUNDLE,
@@ -134,7 +134,7 @@ def load_bundle(path: str | PathLike[str], *, parser: Any = None) -> Pipeline:
     source = Path(path).expanduser()
     document, arrays, digest = read_archive(source)
     # The key of all that is cached for this bundle. The file holds no such hash.
-    key = fingerprint(code_version(), digest)
+    key = fingerprint(digest)
     with report_damage(source):
         steps = [(name, rebuild(step, arrays)) for name, step in document["steps"]]
         settings, record = document["encoder"], document["lexicon"]

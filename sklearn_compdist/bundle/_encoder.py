@@ -7,6 +7,7 @@ from sklearn_compdist._validation import check_option
 from sklearn_compdist.bundle._lexicon import BundledLexicon
 from sklearn_compdist.bundle._space import not_recorded
 from sklearn_compdist.phrases import EncodedPhrases, PhraseEncoder
+from sklearn_compdist.phrases._encoder import UNKNOWN_RULES
 from sklearn_compdist.phrases._sense_vectors import SenseRule
 
 
@@ -29,7 +30,7 @@ class BundledEncoder(PhraseEncoder, auto_wrap_output_keys=None):  # type: ignore
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Check the parameters; nothing is learnt."""
-        check_option(self.handle_unknown, "handle_unknown", ("error", "ignore", "mean"))
+        check_option(self.handle_unknown, "handle_unknown", UNKNOWN_RULES)
         return self
 
     def transform(self, X: Any) -> EncodedPhrases:

@@ -8,12 +8,12 @@ import numpy as np
 
 from sklearn_compdist._cache import Arrays
 from sklearn_compdist.compose._kintsch import neighbors_of_words
-from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.exceptions import CorpusError, UnknownWordError
 from sklearn_compdist.phrases._lookup import _Reader, reader_for
 from sklearn_compdist.phrases._phrase import Grammar, Phrase
 from sklearn_compdist.phrases._tokens import Token, Tokenizer, _own_tag
 from sklearn_compdist.space import Space
+from sklearn_compdist.text import fold
 
 LEFT_OUT = -2  # In place of a row: the word has a vector, which the bundle does not hold.
 _PIECE = re.compile(r"[^\W_]+")

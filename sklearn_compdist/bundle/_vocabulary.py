@@ -7,7 +7,6 @@ import numpy as np
 
 from sklearn_compdist.bundle._space import is_joined, pieces_of
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.exceptions import UnknownWordError
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.phrases._input import distinct_items
@@ -17,6 +16,7 @@ from sklearn_compdist.phrases._strings import read_free
 from sklearn_compdist.phrases._tokens import CONTENT_TAGS, Tokenizer
 from sklearn_compdist.space import PretrainedSpace, Space
 from sklearn_compdist.space._readings import TAGS
+from sklearn_compdist.text import fold
 
 
 class _WatchedSpace:

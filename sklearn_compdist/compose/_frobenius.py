@@ -4,10 +4,12 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from sklearn_compdist._validation import check_option
-from sklearn_compdist.compose._base import Composer
+from sklearn_compdist.compose._base import Composed, Composer
 from sklearn_compdist.compose._categorical import copy_argument
 from sklearn_compdist.compose._functional import Arguments, TensorComposer, WordTensor
 from sklearn_compdist.compose._parts import Part
+from sklearn_compdist.phrases._encoded import PhraseBlock
+from sklearn_compdist.space._base import unit_rows
 
 
 class FrobeniusComposer(TensorComposer):
@@ -60,12 +62,13 @@ class FrobeniusComposer(TensorComposer):
 
 
 class PracticalLexicalFunctionComposer(TensorComposer):
-    """The sum V × o + Vᵀ × s, in which the verb acts on each argument on its own.
+    """The sum v + V × o + Vᵀ × s, in which the verb acts on each argument on its own.
 
     It has the form of the practical lexical function model of Paperno, Pham & Baroni (2014),
-    with V and its transpose in place of two learnt matrices. A verb-object phrase is V × o, a
-    subject-verb phrase s ⊙ Σ subjects, and an adjective-noun phrase n ⊙ Σ nouns. A ditransitive
-    sentence has three terms, each of which contracts two arguments.
+    with V and its transpose in place of two learnt matrices. V grows with the verb's uses, so
+    each of its terms is scaled to the length of the verb's own vector v. A verb-object phrase is
+    v + V × o, a subject-verb phrase v + s ⊙ Σ subjects, and an adjective-noun phrase
+    a + n ⊙ Σ nouns. A ditransitive sentence has three terms, each of which contracts two arguments.
 
     Parameters
     ----------
@@ -84,8 +87,14 @@ class PracticalLexicalFunctionComposer(TensorComposer):
     (1, 50)
     """
 
+    def _apply(self, block: PhraseBlock, word: int, arguments: Arguments) -> Composed:
+        own = block.vectors(word)
+        terms = np.asarray(super()._apply(block, word, arguments))
+        return own + np.linalg.norm(own, axis=1, keepdims=True) * terms
+
     def _formula(self, tensor: WordTensor, arguments: Arguments) -> np.ndarray | Part:
         if len(arguments) == 1 or arguments["subject"] is None:
-            return copy_argument(tensor, arguments, "subject")
+            return unit_rows(copy_argument(tensor, arguments, "subject"))
         vectors = list(arguments.values())
-        return np.sum([tensor.factors.contract(vectors, keep) for keep in range(len(vectors))], 0)
+        terms = (tensor.factors.contract(vectors, keep) for keep in range(len(vectors)))
+        return np.sum([unit_rows(term) for term in terms], axis=0)

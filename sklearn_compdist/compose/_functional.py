@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_scalar
 
 from sklearn_compdist._cache import recall, remember
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist._validation import DefaultPartsMixin
 from sklearn_compdist.compose._base import Composed, Composer, attachment_order
@@ -158,7 +158,7 @@ class TensorComposer(FunctionalComposer):
     def _fit(self, phrases: EncodedPhrases) -> None:
         super()._fit(phrases)
         self.tensor_ = clone(self._part("tensor"))
-        self._tensor_key = fingerprint(code_version("tensors", "compose"), self.tensor_)
+        self._tensor_key = fingerprint(self.tensor_)
 
     def _apply(self, block: PhraseBlock, word: int, arguments: Arguments) -> Composed:
         assert block.lexicon is not None

@@ -4,11 +4,11 @@ from functools import singledispatch
 from numbers import Integral
 from typing import Any
 
-import numba
 import numpy as np
 from sklearn.utils import check_scalar
 
 from sklearn_compdist._cache import recall, remember
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.compose._base import Composer
 from sklearn_compdist.phrases import EncodedPhrases
 from sklearn_compdist.phrases._encoded import PhraseBlock
@@ -34,7 +34,7 @@ def neighbors_of_words(space: Space, rows: np.ndarray, n_neighbors: int) -> np.n
     return table[rows]
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _add_nearest(
     sums: np.ndarray,
     arguments: np.ndarray,

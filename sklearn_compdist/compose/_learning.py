@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils import check_array, check_scalar
 
 from sklearn_compdist._cache import Arrays, cached
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import single_blas_thread
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.compose._base import Composer
@@ -67,8 +67,7 @@ class LearningComposer(Composer, ABC):
 
         # Senses play no part, so pipelines with and without them share the entry.
         source = lexicon.corpus.fingerprint, lexicon.space.fingerprint_, lexicon.active_only
-        version = code_version("corpus", "space", "tensors", "compose")
-        return cached(("weights", fingerprint(version, source, self)), learn)
+        return cached(("weights", fingerprint(source, self)), learn)
 
 
 def _dependents_and_heads(phrases: EncodedPhrases) -> np.ndarray:

@@ -6,10 +6,10 @@ from functools import reduce
 from operator import mul
 from typing import Any, Self
 
-import numba
 import numpy as np
 
 from sklearn_compdist._cache import cached, memoized
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist.tensors._factored import BLOCK_ELEMENTS, FactoredTensor, slices
 
@@ -120,7 +120,7 @@ def _inner_by_matrices(
     return np.vecdot(rows, products[: len(rows), : len(first)])
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _apply_product(
     first: np.ndarray, second: np.ndarray, vectors: np.ndarray, out: np.ndarray
 ) -> None:

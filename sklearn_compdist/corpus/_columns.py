@@ -19,7 +19,7 @@ class Columns:
         for array in arrays.values():
             array.flags.writeable = False
         self._store, self._path, self._arrays = store, path, arrays
-        self._vocabulary = Vocabulary(arrays)
+        self._vocabulary = Vocabulary(arrays, store.format)
         self._types = StringTable(arrays["type_text"], arrays["type_offsets"])
 
     @property

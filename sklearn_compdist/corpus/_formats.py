@@ -77,9 +77,11 @@ def recognise(path: Path, head: str) -> str | None:
         return None
     if _most(_NUMBERED_ROW, rows) and _NUMBERED_ROW.fullmatch(rows[0]):
         return "numbered"
+    if _MARKUP_START.match(head.lstrip()):
+        return "markup"
     if name.endswith(TABLE_SUFFIXES) or _is_table(head, rows):
         return "table"
-    if _MARKUP_START.match(head.lstrip()) or _most(_CLOSING_TAG, content):
+    if _most(_CLOSING_TAG, content):
         return "markup"
     return "tagged" if tag_separator(head) else "plain"
 
@@ -126,7 +128,7 @@ def _most(pattern: re.Pattern[str], rows: Sequence[str]) -> bool:
 
 
 def _is_header(line: str) -> bool:
-    return line[0] not in "#<" and not any(
+    return line[0] not in "#<[{" and not any(
         row.fullmatch(line) for row in (_CONLLU_ROW, _PARSED_ROW, _VERTICAL_ROW, _NUMBERED_ROW)
     )
 

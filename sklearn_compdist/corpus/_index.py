@@ -11,8 +11,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus._parallel import run_in_order
 from sklearn_compdist.corpus._writer import DTYPES, Writer, array_file, read_array
@@ -62,7 +63,7 @@ def _sort_block(
     return order, words, stops[words].astype(np.int64)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _counting_sort(
     tokens: np.ndarray,
     type_words: np.ndarray,

@@ -91,7 +91,8 @@ class PersistenceMixin(Columns):
             If `path` holds something other than a corpus.
         """
         path = _absolute(path)
-        self._attach(write_store(path, partial(copy_store, self._store), durable=True), path)
+        copy = partial(copy_store, self._store)
+        self._attach(write_store(path, copy, durable=True, format=self._store.format), path)
 
     def __sklearn_clone__(self) -> Self:
         return self

@@ -24,7 +24,7 @@ from sklearn_compdist._pages import release_pages
 from sklearn_compdist.corpus._writer import DTYPES, JOURNAL, PIECE_BYTES, Writer, array_file
 from sklearn_compdist.exceptions import CorpusError
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has the same arrays, but its spellings were only put in lower case.
 _KIND = "sklearn-compdist corpus"
 _MANIFEST = "manifest.json"
 _LOCK = "compdist.lock"
@@ -39,9 +39,12 @@ class Store:
     annotation: dict[str, Any]
     fingerprint: str
     key: str  # the name of the data folder, which is new for every save
+    format: int
 
 
-def write_store(path: Path, fill: Callable[[Writer], dict[str, Any]], *, durable: bool) -> Store:
+def write_store(
+    path: Path, fill: Callable[[Writer], dict[str, Any]], *, durable: bool, format: int = FORMAT
+) -> Store:
     """Put a corpus at `path`, all or nothing.
 
     `fill` writes the arrays and returns the annotation. Its folder may hold the checkpoints of
@@ -53,7 +56,7 @@ def write_store(path: Path, fill: Callable[[Writer], dict[str, Any]], *, durable
         writer = Writer(unfinished or path / f"columns-{secrets.token_hex(8)}")
         try:
             writer.folder.mkdir(exist_ok=True)
-            manifest = _describe(writer, fill(writer))
+            manifest = _describe(writer, fill(writer)) | {"format": format}
             draft = writer.folder / _MANIFEST
             draft.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
             if durable:
@@ -85,10 +88,10 @@ def copy_store(store: Store, writer: Writer) -> dict[str, Any]:
 def open_store(path: Path) -> Store:
     """Check the corpus at `path` and map its arrays."""
     manifest = _read_manifest(path)
-    if manifest.get("format") != FORMAT:
+    if manifest.get("format") not in (1, FORMAT):
         raise CorpusError(
             f"The corpus at {path} has format {manifest.get('format')!r}, and this version of "
-            f"sklearn-compdist reads format {FORMAT}. Upgrade, or index the text again."
+            f"sklearn-compdist reads formats 1 and {FORMAT}. Upgrade, or index the text again."
         )
     try:
         folder, files = path / manifest["data"], manifest["files"]
@@ -102,7 +105,9 @@ def open_store(path: Path) -> Store:
     except (KeyError, TypeError) as error:
         raise _damaged(path, f"{_MANIFEST} has changed") from error
     arrays = {name: _map(folder, name) for name in DTYPES}
-    return Store(arrays, manifest["annotation"], manifest["fingerprint"], folder.name)
+    return Store(
+        arrays, manifest["annotation"], manifest["fingerprint"], folder.name, manifest["format"]
+    )
 
 
 def _map(folder: Path, name: str) -> np.ndarray:
@@ -127,7 +132,6 @@ def _describe(writer: Writer, annotation: dict[str, Any]) -> dict[str, Any]:
         }
     return {
         "kind": _KIND,
-        "format": FORMAT,
         "fingerprint": _fingerprint(files, annotation),
         "data": writer.folder.name,
         "annotation": annotation,

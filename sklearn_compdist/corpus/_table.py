@@ -67,7 +67,10 @@ class TableReader(DocumentReader):
                     for batch in column.collect_batches(chunk_size=_BATCH_ROWS):
                         yield from batch.to_series().drop_nulls().to_list()
             except FormatError as error:
-                raise FormatError(error.cause, source.path, error.line) from None
+                cause = error.cause
+                if "more fields" in cause:
+                    cause = "a row has more cells than the first line, which must be the header"
+                raise FormatError(cause, source.path, error.line) from None
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,17 @@
 """Words: how they derive from token types, and how they are looked up."""
 
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from sklearn_compdist.corpus._strings import StringTable
+from sklearn_compdist.text import fold
 
 UNTAGGED = "X"
 PUNCTUATION = "PUNCT"
-
-
-def fold(text: str) -> str:
-    """Return the spelling under which a lemma or form is kept."""
-    return unicodedata.normalize("NFC", text.lower())
 
 
 def build_vocabulary(
@@ -24,7 +20,7 @@ def build_vocabulary(
     """Return the stored arrays that describe the words, and the names of their tags."""
     import polars as pl  # slow to import, and not needed to open a corpus
 
-    lemma, tag = pl.col("lemma"), pl.col("tag")
+    form, lemma, tag = pl.col("form"), pl.col("lemma"), pl.col("tag")
     texts = pl.Series([str(types.text[:-1].data, "utf-8")]).str.split("\n").explode()
     # Beyond ASCII, polars may know another version of Unicode than the look-ups do.
     others = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
@@ -37,6 +33,9 @@ def build_vocabulary(
         .with_columns(pl.all().str.strip_chars(" "))
         .with_columns(
             count=type_counts,
+            form=pl.when(form == "").then(pl.lit("_")).otherwise(form),
+        )
+        .with_columns(
             lemma=pl.when(lemma.is_in(["_", ""])).then("form").otherwise(lemma),
             tag=tag.str.to_uppercase()
             .str.replace_all("/", "|", literal=True)
@@ -61,7 +60,7 @@ def build_vocabulary(
     # For each spelling, the words that have it as their lemma, then those that have it as a form.
     lemmas = by_word.select(spelling="lemma", id="id", count="count", inflected=False)
     forms = (
-        by_type.filter(pl.col("form") != lemma)
+        by_type.filter(form != lemma)
         .group_by("form", "id")
         .agg(pl.col("count").sum())
         .select(spelling="form", id="id", count="count", inflected=True)
@@ -89,7 +88,8 @@ def build_vocabulary(
 class Vocabulary(Mapping[str, int]):
     """Word to id, by binary search in the stored spellings, so that there is nothing to build."""
 
-    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, arrays: Mapping[str, np.ndarray], format: int) -> None:
+        self._is_format_1 = format == 1
         self.words = StringTable(arrays["word_text"], arrays["word_offsets"])
         self._spellings = StringTable(arrays["spelling_text"], arrays["spelling_offsets"])
         self._spelling_words = arrays["spelling_words"]
@@ -101,10 +101,23 @@ class Vocabulary(Mapping[str, int]):
             start = stop = bisect_left(self._spellings, spelling)
             while stop < len(self._spellings) and self._spellings[stop] == spelling:
                 stop += 1
-            if start == stop:
+            ids = self._spelling_words[start:stop].tolist()
+            if self._is_format_1:
+                ids += [id_ for id_ in self._refolded.get(spelling, ()) if id_ not in ids]
+            if not ids:
                 return ()
-            self._found[spelling] = tuple(self._spelling_words[start:stop].tolist())
+            self._found[spelling] = tuple(ids)
         return self._found[spelling]
+
+    @cached_property
+    def _refolded(self) -> dict[str, list[int]]:
+        """Format 1 kept curly apostrophes and the like. These are its words by today's spelling."""
+        table, refolded = self._spellings, dict[str, list[int]]()
+        not_ascii = np.searchsorted(table.offsets, np.flatnonzero(table.text > 127), "right") - 1
+        for entry in np.unique(not_ascii).tolist():
+            if (spelling := fold(table[entry])) != table[entry]:
+                refolded.setdefault(spelling, []).append(int(self._spelling_words[entry]))
+        return refolded
 
     def __getitem__(self, word: Any) -> int:
         if isinstance(word, str):

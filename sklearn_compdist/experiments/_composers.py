@@ -48,3 +48,9 @@ COMPOSERS: dict[str, Callable[[], BaseEstimator]] = {
     "practical-lexical-function": PracticalLexicalFunctionComposer,
 }
 PAPER_MODELS = tuple(COMPOSERS)[:7]
+# These multiply vectors element by element, so they need a space with no negative entries.
+PRODUCT_MODELS = (
+    *PAPER_MODELS[2:],
+    *("combined", "frobenius-additive", "frobenius-multiplicative", "frobenius-outer"),
+    "practical-lexical-function",
+)

@@ -17,6 +17,8 @@ from sklearn_compdist.phrases import EncodedPhrases, PhraseEncoder
 from sklearn_compdist.phrases._input import distinct_items
 from sklearn_compdist.phrases._lookup import _Reader
 
+_MIN_READABLE = 0.1  # The share of pairs that a set needs for a ρ: see `_readable_share`.
+_SCORES = ("rho", "rho_mean", "rho_low", "rho_high")
 _NO_ROLES = "the words' roles are not sure (give a pattern, or a column for each role)"
 
 
@@ -31,7 +33,8 @@ def evaluate(
     """Score models on a rated set, without and with senses, with intervals and tests.
 
     A model is left out if it has no meaning for the set's phrases, or if it needs a parse or
-    parts of speech that the corpus lacks.
+    parts of speech that the corpus lacks. Its ρ is NaN if nearly every pair has a side whose
+    words are mostly unknown.
 
     Parameters
     ----------
@@ -69,7 +72,7 @@ def evaluate(
     pairs = RatedPairs(rated)
     encodings: dict[str, EncodedPhrases] = {}
     unknown: set[str] = set()
-    similarities, coverage, left_out = {}, {}, {}
+    similarities, coverage, readable, left_out = {}, {}, {}, {}
     for variant in progress(pipelines, repr(rated.name), unit="model"):
         pipeline = clone(pipelines[variant])
         settings = fingerprint(pipeline["words"].get_params(deep=False) | {"corpus": None})
@@ -81,6 +84,7 @@ def evaluate(
             # Models learn from the corpus and never from the pairs, so one pair fits them.
             similarities[variant] = pipeline[1:].fit(encoded[:1]).predict(encoded)
             coverage[variant] = float(encoded.known.mean())
+            readable[variant] = _readable_share(encoded)
         except PhraseShapeError:
             has_roles = all(group.grammar.has_roles for group in encoded.groups)
             left_out[variant] = "no meaning for these phrases" if has_roles else _NO_ROLES
@@ -89,9 +93,13 @@ def evaluate(
                 raise
             lack = "parts of speech" if corpus.is_parsed else "dependency parse"
             left_out[variant] = f"the corpus has no {lack}"
+    records = pairs.score(similarities, coverage)
+    for record in records:
+        if readable[record["model"], record["senses"]] < _MIN_READABLE:
+            record |= dict.fromkeys(_SCORES, np.nan) | {k: None for k in record if k[:2] == "p_"}
     return Evaluation(
         name=rated.name,
-        records=pairs.score(similarities, coverage),
+        records=records,
         ratings=pairs.means,
         high=pairs.high,
         similarities=similarities,
@@ -99,6 +107,14 @@ def evaluate(
         left_out=left_out,
         unknown_words=sorted(unknown),
     )
+
+
+def _readable_share(encoded: EncodedPhrases) -> float:
+    """The share of pairs in which half of the words of each side, or more, have vectors."""
+    is_readable = np.empty(encoded.n_ids, bool)
+    for group in encoded.groups:
+        is_readable[group.ids] = (group.rows >= 0).mean(axis=1) >= 0.5
+    return float(is_readable[encoded.index].all(axis=1).mean())
 
 
 def _unknown(encoder: PhraseEncoder, encoded: EncodedPhrases, pairs: np.ndarray) -> set[str]:

@@ -6,7 +6,7 @@ from sklearn.pipeline import Pipeline
 
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.experiments._composers import COMPOSERS, PAPER_MODELS
+from sklearn_compdist.experiments._composers import COMPOSERS, PAPER_MODELS, PRODUCT_MODELS
 from sklearn_compdist.metrics import CosineSimilarity, SubstitutionSimilarity
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.senses import WardPearsonSenseInducer
@@ -52,7 +52,7 @@ def make_model(
 ) -> Pipeline:
     """Return a named model as a pipeline with the steps "words", "compose" and "similarity".
 
-    An unknown word takes the mean vector, so that every pair is scored.
+    An unknown word gets a vector from its spelling, so that every pair is scored.
 
     Parameters
     ----------
@@ -64,7 +64,8 @@ def make_model(
         Whether words are disambiguated.
     preset : {"default", "paper", "best"}, default="default"
         The library's defaults, the settings of Kartsaklis & Sadrzadeh (2013), or the defaults
-        with `JoinedSpace()`.
+        with `JoinedSpace()`. Models that multiply vectors element by element keep the default
+        space there too, since a product means "both" only where no entry is negative.
     n_jobs : int, default=None
 
     Returns
@@ -82,12 +83,12 @@ def make_model(
     check_option(model, "model", (*MODELS, "best"))
     settings: dict[str, Any] = {"senses": "auto" if senses else None}
     if "best" in (preset, model):
-        settings["space"] = JoinedSpace()
+        settings["space"] = CountSpace() if model in PRODUCT_MODELS else JoinedSpace()
     elif preset == "paper":
         settings = _paper_settings(senses)
     return Pipeline(
         [
-            ("words", PhraseEncoder(corpus, handle_unknown="mean", n_jobs=n_jobs, **settings)),
+            ("words", PhraseEncoder(corpus, handle_unknown="spelling", n_jobs=n_jobs, **settings)),
             ("compose", "passthrough" if model == "best" else COMPOSERS[model]()),
             ("similarity", SubstitutionSimilarity() if model == "best" else CosineSimilarity()),
         ]

@@ -12,6 +12,7 @@ from sklearn_compdist.phrases._lexicon import Lexicon
 from sklearn_compdist.phrases._lookup import Groups
 from sklearn_compdist.phrases._phrase import Grammar
 from sklearn_compdist.phrases._sense_vectors import SenseRule, correlate
+from sklearn_compdist.phrases._unknown import bare_spelling, spelling_vectors
 from sklearn_compdist.senses._contexts import mean_vectors
 from sklearn_compdist.senses._induction import SenseInventory
 from sklearn_compdist.space._base import unit_rows
@@ -43,7 +44,7 @@ def context_links(grammar: Grammar, inventory: SenseInventory) -> np.ndarray:
 
 
 def choose_vectors(
-    lexicon: Lexicon, rule: SenseRule, groups: Groups, use_mean: bool
+    lexicon: Lexicon, rule: SenseRule, groups: Groups, unknown: list[str], handle_unknown: str
 ) -> tuple[PhraseBlock, ...]:
     """Build blocks, which share one table of vectors, from each shape's ids and word rows."""
     vectors = lexicon.space.vectors_
@@ -55,7 +56,11 @@ def choose_vectors(
     slots, senses = np.searchsorted(distinct, line), np.full_like(line, -1)
     if lexicon.inventory is not None:
         table = _disambiguate(lexicon, rule, groups, table, distinct, slots, senses)
-    if use_mean and (line < 0).any():
+    if handle_unknown == "spelling" and unknown:
+        spellings, own = np.unique([bare_spelling(word) for word in unknown], return_inverse=True)
+        slots[line < 0] = len(table) + own
+        table = np.concatenate([table, spelling_vectors(spellings, vectors)])
+    if handle_unknown == "mean" and unknown:
         key = ("mean vector", lexicon.space.fingerprint_)
         table[0] = memoized(key, lambda: vectors.mean(axis=0, dtype=np.float64), table[0].nbytes)
 

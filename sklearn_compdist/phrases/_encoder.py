@@ -23,6 +23,7 @@ from sklearn_compdist.space._parameter import fit_space
 from sklearn_compdist.space._vector_sources import is_keyed_vectors
 
 _AUTO_SENSES = 50
+UNKNOWN_RULES = ("error", "ignore", "mean", "spelling")
 
 
 class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -73,8 +74,9 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
     active_only : bool, default=False
         Whether tensors learn from active clauses alone. Otherwise passives, relative clauses
         and conjoined verbs count too.
-    handle_unknown : {"error", "ignore", "mean"}, default="error"
-        For a word with no vector: raise an error, use a zero vector, or use the mean vector.
+    handle_unknown : {"error", "ignore", "mean", "spelling"}, default="error"
+        For a word with no vector: raise an error, use a zero vector, use the mean vector, or
+        use a random vector that its spelling seeds, which is near no other word's.
         No phrase is ever dropped; `coverage_scorer` gives the share with no unknown word.
     random_state : int, RandomState instance or None, default=0
         Seeds the samples, and `senses` if it has no seed of its own.
@@ -177,7 +179,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         EncodedPhrases
         """
         check_is_fitted(self)
-        groups, index = look_up(
+        groups, index, unknown = look_up(
             X,
             self.space_,
             self.lexicon_.corpus,
@@ -185,7 +187,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             parser=self.parser,
             refuse_unknown=self.handle_unknown == "error",
         )
-        blocks = choose_vectors(self.lexicon_, self._rule, groups, self.handle_unknown == "mean")
+        blocks = choose_vectors(self.lexicon_, self._rule, groups, unknown, self.handle_unknown)
         return EncodedPhrases(blocks, index, X.index if hasattr(X, "iloc") else None)
 
     def fit_transform(self, X: Any, y: Any = None) -> EncodedPhrases:
@@ -267,7 +269,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
                 raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
         if not 0 <= check_scalar(self.tensor_share, "tensor_share", Real) <= 1:
             raise ValueError(f"tensor_share must be from 0 to 1, got {self.tensor_share}.")
-        check_option(self.handle_unknown, "handle_unknown", ("error", "ignore", "mean"))
+        check_option(self.handle_unknown, "handle_unknown", UNKNOWN_RULES)
         check_scalar(self.window, "window", Integral, min_val=1)
         check_scalar(self.max_contexts, "max_contexts", Integral, min_val=1)
         check_scalar(self.active_only, "active_only", (bool, np.bool_))

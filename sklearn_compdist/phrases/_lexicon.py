@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sklearn_compdist._cache import Arrays, cached
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.senses._induction import SenseInventory
@@ -37,7 +37,6 @@ class Lexicon:
     @cached_property
     def key(self) -> str:
         return fingerprint(
-            code_version("corpus", "phrases"),
             self.corpus and self.corpus.fingerprint,
             self.space.fingerprint_,
             self.inventory and self.inventory.key,

@@ -30,8 +30,8 @@ def look_up(
     pattern: str | None,
     parser: Any,
     refuse_unknown: bool,
-) -> tuple[Groups, np.ndarray]:
-    """The distinct phrases of X by shape, and the id of each item of X."""
+) -> tuple[Groups, np.ndarray, list[str]]:
+    """The distinct phrases of X by shape, the id of each item of X, and the unknown words."""
     if pattern is not None and parser is not None:
         raise ValueError("pattern and parser both give words their roles; pass only one of them.")
     items, index = distinct_items(X)
@@ -49,7 +49,12 @@ def look_up(
     ]
     if refuse_unknown:
         _refuse_unknown(groups, phrases, index)
-    return groups, index
+    unknown = [
+        phrases[ids[phrase]].words[word]
+        for _, ids, rows in groups
+        for phrase, word in np.argwhere(rows < 0).tolist()
+    ]
+    return groups, index, unknown
 
 
 class _Reader:
@@ -117,9 +122,8 @@ def _find(space: Space, word: str, role: str) -> int:
     if role == "adjective":
         readings += [(word, "NOUN"), (word, "VERB")]
     elif role == "verb" and (parts := re.fullmatch(r"(\w+)[- ](\w+)", word)):
+        readings += [(f"{parts[1]} {parts[2]}", "VERB")]
         readings += [(parts[1], "VERB")] if space.find(parts[2], "ADP") >= 0 else []
-    if "’" in word:
-        readings += [(text.replace("’", "'"), tag) for text, tag in readings]
     return next((row for reading in readings if (row := space.find(*reading)) >= 0), -1)
 
 

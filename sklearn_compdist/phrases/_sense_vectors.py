@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from scipy.special import softmax
 
 from sklearn_compdist._cache import Arrays
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.senses._induction import WordSenses
 
 
@@ -54,7 +54,7 @@ def correlate(contexts: np.ndarray, senses: WordSenses) -> np.ndarray:
     return _standardized(contexts) @ senses.axes.T
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"contract", "reassoc"})
+@kernel(fastmath={"contract", "reassoc"})
 def _standardized(contexts: np.ndarray) -> np.ndarray:
     result = np.empty(contexts.shape)
     n_columns = contexts.shape[1]
@@ -71,7 +71,7 @@ def _standardized(contexts: np.ndarray) -> np.ndarray:
     return result
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"contract", "reassoc"})
+@kernel(fastmath={"contract", "reassoc"})
 def _shift(
     mixed: np.ndarray, own: np.ndarray, mean: np.ndarray, weights: np.ndarray, floor: float
 ) -> None:

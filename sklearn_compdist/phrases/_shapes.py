@@ -8,9 +8,9 @@ import math
 import re
 from itertools import product
 
-from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.phrases._phrase import ROLE_TAGS, Grammar, Phrase, phrase_of
 from sklearn_compdist.phrases._tokens import FORMS_OF_BE, Token
+from sklearn_compdist.text import fold
 
 # Besides these: M the first noun of a compound, B a form of "be", b "by", o "of".
 _LETTERS = {"NOUN": "N", "VERB": "V", "ADJ": "A", "ADV": "R", "DET": "D", "NUM": "D"}

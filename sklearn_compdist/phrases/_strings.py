@@ -2,7 +2,6 @@
 
 from itertools import combinations
 
-from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.phrases._phrase import (
     ROLE_TAGS,
     Grammar,
@@ -14,6 +13,7 @@ from sklearn_compdist.phrases._phrase import (
 )
 from sklearn_compdist.phrases._shapes import guess_roles
 from sklearn_compdist.phrases._tokens import FORMS_OF_BE, Token, Tokenizer, split_sentences
+from sklearn_compdist.text import fold
 
 _MIN_SHARE = 0.01  # of a function word's uses, for it to fill a role
 
@@ -29,6 +29,7 @@ def read_free(text: str, tokenizer: Tokenizer) -> Phrase:
 
 
 def _read_sentence(tokens: list[Token], tokenizer: Tokenizer) -> Phrase:
+    tokens = tokenizer.join_particles(tokens)
     if (phrase := _guess(tokens, tokenizer)) is not None:
         return phrase
     words = [token for token in tokens if not token.is_punctuation]
@@ -69,7 +70,7 @@ class PatternReader:
         return phrase_of(tuple([words[place] for place in self.order]), self.grammar)
 
     def _read_tokens(self, text: str) -> Phrase:
-        tokens = self.tokenizer(text, split_unknown=False)
+        tokens = self.tokenizer.join_particles(self.tokenizer(text, split_unknown=False))
         words = [token for token in tokens if not token.is_punctuation]
         if not text.strip():
             return without_roles([], -1)

@@ -9,9 +9,9 @@ import numpy as np
 
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.corpus._tokeniser import as_data, tokenise
-from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.space import Space
 from sklearn_compdist.space._readings import TAGS, form_counts
+from sklearn_compdist.text import fold, normalize
 
 CONTENT_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
 FORMS_OF_BE = frozenset(("am", "are", "be", "been", "being", "is", "was", "were", "'m", "'re"))
@@ -29,6 +29,7 @@ _ENGLISH = {
     }.items()
     for word in words.split()
 }
+_PARTICLES = ("up", "down", "out", "off")
 _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)", re.I)
 
 
@@ -85,11 +86,25 @@ class Tokenizer:
     def __call__(self, text: str, *, split_unknown: bool = True) -> list[Token]:
         return [token for piece in text.split() for token in self._cut(piece, split_unknown)]
 
+    def join_particles(self, tokens: list[Token]) -> list[Token]:
+        """Make one token of "gave … up", if the corpus has such a verb."""
+        joined: list[Token] = []
+        for token in tokens:
+            verbs = [i for i, other in enumerate(joined) if other.shares.get("VERB", 0) > 0.1]
+            if verbs and fold(token.text) in _PARTICLES:
+                verb = joined[verbs[-1]]
+                word = f"{verb.word('VERB').removesuffix('/VERB')} {fold(token.text)}/VERB"
+                if self.corpus is not None and word in self.corpus.word_ids:
+                    joined[verbs[-1]] = Token(verb.text, {"VERB": 1}, {"VERB": word})
+                    continue
+            joined.append(token)
+        return joined
+
     def _cut(self, piece: str, split_unknown: bool) -> list[Token]:
         if (piece, split_unknown) not in self._tokens:
             if len(self._tokens) > 2**17:
                 self._tokens.clear()
-            texts = self._split(piece.replace("’", "'"), split_unknown)
+            texts = self._split(normalize(piece), split_unknown)
             self._tokens[piece, split_unknown] = [self._describe(text) for text in texts if text]
         return self._tokens[piece, split_unknown]
 
@@ -127,7 +142,7 @@ class Tokenizer:
         for word in sorted(counts, key=counts.__getitem__, reverse=True):
             tag = word.rpartition("/")[2]
             by_tag[tag] += max(counts[word], 1)  # A lemma may occur in other forms alone.
-            if tag not in words and self.space.find(word) >= 0:
+            if tag not in words and " " not in word and self.space.find(word) >= 0:
                 words[tag] = word
         return Token(text, {tag: n / by_tag.total() for tag, n in by_tag.items()}, words)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sklearn_compdist._cache import recall, remember
 from sklearn_compdist.corpus import _grammar as kinds
+from sklearn_compdist.corpus._particles import particle_lemma
 from sklearn_compdist.corpus._spacy import load_pipeline
 from sklearn_compdist.phrases._phrase import (
     Grammar,
@@ -15,6 +16,7 @@ from sklearn_compdist.phrases._phrase import (
     phrase_of,
 )
 from sklearn_compdist.phrases._tokens import CONTENT_TAGS
+from sklearn_compdist.text import normalize
 
 MAX_DEPTH = 40
 _ROLES = {
@@ -24,6 +26,7 @@ _ROLES = {
     (kinds.OBJECT, "NOUN", "VERB"): "object",
     (kinds.INDIRECT_OBJECT, "NOUN", "VERB"): "indirect_object",
     (kinds.ADJECTIVE, "ADJ", "NOUN"): "adjective",
+    (kinds.NOUN_KERNEL, "ADJ", "NOUN"): "adjective",
     (kinds.COMPOUND, "NOUN", "NOUN"): "modifier",
 }
 _ROLES_BY_TAG = {"NOUN": "noun", "VERB": "verb"}
@@ -56,6 +59,11 @@ def nodes_of(doc: Any) -> list[Node]:
         tag = tag if any(map(str.isalnum, token.text)) else "PUNCT"
         head = head if 0 <= head < len(doc) and head != place else -1
         nodes.append(Node(token.text, token.lemma_, tag, _kind(token.dep_), head))
+    for node in nodes[::-1]:
+        if node.kind == kinds.PARTICLE and node.head >= 0 and nodes[node.head].tag == "VERB":
+            verb = doc[node.head]
+            lemma = particle_lemma(verb.lemma_ or verb.text, node.form)
+            nodes[node.head] = nodes[node.head]._replace(lemma=lemma)
     return nodes
 
 
@@ -76,7 +84,7 @@ def parse(texts: Sequence[str], parser: Any) -> list[list[Node]]:
         unneeded = [name for name in ("ner", "textcat") if name in nlp.pipe_names]
         # Line breaks and runs of spaces would be tokens, which mislead the parser. So do
         # curly apostrophes.
-        cleaned = (" ".join(text.replace("’", "'").split()) for text in missing)
+        cleaned = (" ".join(normalize(text).split()) for text in missing)
         docs = nlp.pipe(cleaned, batch_size=64, disable=unneeded)
         for text, doc in zip(missing, docs, strict=True):
             if not has_tree(doc):
@@ -126,7 +134,7 @@ def _arcs(
 
 def _role(nodes: list[Node], place: int, head: int) -> str:
     node = link = nodes[place]
-    if node.kind == kinds.PREPOSITION_OBJECT and node.head not in (head, -1):
+    if node.kind in (kinds.PREPOSITION_OBJECT, kinds.NOUN_KERNEL) and node.head not in (head, -1):
         link = nodes[node.head]  # "by" of an agent, or "to" of a recipient
     role = _ROLES.get((link.kind, node.tag, nodes[head].tag)) if link.head == head >= 0 else None
     return role or _ROLES_BY_TAG.get(node.tag, "word")

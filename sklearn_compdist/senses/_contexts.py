@@ -1,14 +1,14 @@
 """Context vectors: the mean of the vectors of the words around an occurrence."""
 
-import numba
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist._validation import kernel_input
 from sklearn_compdist.space._base import unit_rows
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"contract", "reassoc"})
+@kernel(fastmath={"contract", "reassoc"})
 def _inverse_length(vector: np.ndarray) -> float:
     square = 0.0
     for column in range(len(vector)):
@@ -16,7 +16,7 @@ def _inverse_length(vector: np.ndarray) -> float:
     return square**-0.5 if square > 0 else 0.0
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _mean_rows(
     indptr: np.ndarray, indices: np.ndarray, counts: np.ndarray, vectors: np.ndarray, unit: bool
 ) -> np.ndarray:

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from xxhash import xxh3_64_intdigest
 
 from sklearn_compdist._cache import Arrays, cached, recall, remember
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import parallel_map, single_blas_thread
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.senses._contexts import mean_vectors, project_means
@@ -91,7 +91,6 @@ class SenseInventory:
     @cached_property
     def key(self) -> str:
         return fingerprint(
-            code_version("corpus", "senses"),
             self.corpus.fingerprint,
             self.space.fingerprint_,
             (self.clusterer, self.context, self.window, self.max_contexts, self.seed),

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist._parallel import blas_threads, parallel_map
 
 Matrix: TypeAlias = NDArray | sparse.sparray | sparse.spmatrix
@@ -154,7 +154,7 @@ def _upper_products(unit: Matrix, offsets: NDArray) -> Iterator[tuple[int, NDArr
         yield start, products
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _write_condensed(
     products: NDArray,
     half_norms: NDArray,
@@ -216,7 +216,7 @@ def _standardize(X: Matrix) -> tuple[Matrix, NDArray, NDArray]:
     return unit, offsets, varies
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _standardize_values(
     values: NDArray,
     bounds: NDArray,
@@ -243,7 +243,7 @@ def _standardize_values(
             unit[j] = (row[j] * scale - mean) * factor
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORIZE)
+@kernel(fastmath=VECTORIZE)
 def _mean_and_squares(row: NDArray, n_features: int, scale: float) -> tuple[float, float]:
     """Return the mean and the sum of squared deviations of a scaled row padded with zeros."""
     mean = 0.0
@@ -261,13 +261,13 @@ def _mean_and_squares(row: NDArray, n_features: int, scale: float) -> tuple[floa
     return mean + total / n_features, squares - total * total / n_features
 
 
-@njit(nogil=True, cache=True, fastmath=False)
+@kernel(fastmath=False)
 def _deviation(value: float, scale: float, origin: float) -> float:
     """Keep these two operations in their order, inside sums that may be reordered."""
     return value * scale - origin
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def safe_scale(values: NDArray) -> float:
     """Return a power of two that brings the values to where their squares fit in float64."""
     peak = 0.0

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn_compdist._cache import memoized
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.corpus._tokeniser import as_data, tokenise
-from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.space._readings import form_counts
+from sklearn_compdist.text import fold
 
 _PMI_WINDOW = 5
 _MAX_PMI_OCCURRENCES = 200_000
@@ -92,10 +92,10 @@ class SentenceReader:
 
     def _parts(self, token: Token, target: Target) -> list[Token]:
         """Split "bank's", and what the corpus does not know whole, such as "river-bank"."""
-        is_whole = token.usual >= 0 and not token.spelling.endswith(("'s", "’s"))
+        is_whole = token.usual >= 0 and not token.spelling.endswith("'s")
         if is_whole or token.spelling == target.spelling:
             return [token]
-        parts = _JOINT.split(token.spelling.replace("’", "'"))
+        parts = _JOINT.split(token.spelling)
         return [self._look_up(part) for part in parts if part] if len(parts) > 1 else [token]
 
     def _look_up(self, text: str) -> Token:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import fastcluster
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.senses._pearson import (
     VECTORIZE,
     Matrix,
@@ -144,7 +144,7 @@ def _scatter(X: Matrix, labels: NDArray, sizes: NDArray) -> tuple[NDArray, float
     return means, within, scale
 
 
-@njit(nogil=True, cache=True, fastmath=VECTORIZE)
+@kernel(fastmath=VECTORIZE)
 def _add_deviations(
     X: NDArray, scale: float, labels: NDArray, origins: NDArray, sums: NDArray
 ) -> float:

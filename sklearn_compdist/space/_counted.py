@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import cloudpickle
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
@@ -12,7 +13,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils import get_tags
 
 from sklearn_compdist._cache import Arrays, cached, memoized
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint, is_transient
 from sklearn_compdist._pages import limit_pages
 from sklearn_compdist._parallel import parallel_map, single_blas_thread
 from sklearn_compdist._validation import check_dense_size, seeded_clone
@@ -33,7 +34,7 @@ class CountedVectors:
         self.settings, self.corpus = settings, corpus
         given = ENGLISH_STOP_WORDS if isinstance(settings.stop_words, str) else settings.stop_words
         self.stop_list = frozenset(() if given is None else given)
-        self.key = fingerprint(code_version("corpus", "space"), corpus.fingerprint, settings)
+        self.key = fingerprint(corpus.fingerprint, settings)
         self.n_words = int(np.count_nonzero(corpus.word_counts >= settings.min_count))
         if self.n_words == 0:
             raise CorpusError(
@@ -116,7 +117,7 @@ class CountedVectors:
         n_blocks = np.searchsorted(_stops(blocks), n_fitted) + 1
         weighted = sparse.vstack(blocks[:n_blocks], format="csr")[:n_fitted]
         with single_blas_thread():
-            reducer.fit(_input_for(reducer, weighted, self.settings.n_jobs))
+            reducer.fit(_input_for(reducer, weighted, self.settings.n_jobs), None)
             width = reducer.transform(_input_for(reducer, weighted[:1])).shape[1]
         del weighted
 
@@ -124,7 +125,7 @@ class CountedVectors:
             out[:] = _dense(reducer.transform(_input_for(reducer, block)))
 
         vectors = self._stack(blocks, width, transform)
-        return {"vectors": vectors, "reducer": np.frombuffer(pickle.dumps(reducer), np.uint8)}
+        return {"vectors": vectors, "reducer": np.frombuffer(cloudpickle.dumps(reducer), np.uint8)}
 
     def _stack(self, blocks: list, width: int, write: Callable[..., Any]) -> np.ndarray:
         """Have `write(block, out=...)` give each block's vectors, and free the blocks."""
@@ -140,7 +141,8 @@ class CountedVectors:
         return vectors
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_arrays": None}
+        """Leave out the arrays, unless users' code made them: that may not make them again."""
+        return vars(self) if is_transient(self.key) else {**vars(self), "_arrays": None}
 
 
 def _stops(blocks: list[sparse.csr_array]) -> np.ndarray:

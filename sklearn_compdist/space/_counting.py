@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from sklearn_compdist._cache import Arrays, checkpoint
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._pages import release_pages
 from sklearn_compdist._parallel import count_workers, parallel_map
 from sklearn_compdist._progress import progress
@@ -48,9 +48,7 @@ def count_words(
     cuts = _cuts(entries, _ENTRIES_PER_BLOCK)
     count_shard = partial(_count_shard, corpus, basis, n_words)
     wave = max(_SHARDS_PER_WAVE, 2 * count_workers(n_jobs))
-    key = fingerprint(
-        code_version("corpus", "space"), corpus.fingerprint, vars(basis), cuts, shards
-    )
+    key = fingerprint(corpus.fingerprint, vars(basis), cuts, shards)
     with checkpoint(("counts", key)) as stored:
         total = _Total(cuts, len(basis), stored.load(), n_jobs)
         n_saved, saved_at = total.n_shards, time.monotonic()

@@ -11,7 +11,7 @@ from sklearn.utils import check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._cache import Arrays, cached
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.space._base import Space, unit_rows
@@ -89,9 +89,7 @@ class JoinedSpace(Space):
             clone(part).set_params(n_jobs=part.n_jobs or self.n_jobs).fit(X) for part in parts
         ]
         self.corpus_, self._power = X, float(self.whiten)
-        self.fingerprint_ = fingerprint(
-            code_version("space"), [part.fingerprint_ for part in self.spaces_], self._power
-        )
+        self.fingerprint_ = fingerprint([part.fingerprint_ for part in self.spaces_], self._power)
         self._arrays()
         return self
 

@@ -16,7 +16,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_scalar
 
 from sklearn_compdist._cache import Arrays, cached, memoized
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.space._base import Space
@@ -217,7 +217,7 @@ class _Rows:
 
     def __init__(self, source: Source, corpus: Corpus | None, stop_list: frozenset[str]) -> None:
         self.source, self.corpus, self.stop_list = source, corpus, stop_list
-        self.key = fingerprint(code_version(), source.key, corpus and corpus.fingerprint)
+        self.key = fingerprint(source.key, corpus and corpus.fingerprint)
         self._arrays: Arrays | None = None
 
     def arrays(self) -> Arrays:

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 from scipy import sparse
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist._parallel import parallel_map
 
 _PANEL = 64  # Columns of the dense matrix at a time, so that more of its rows stay in the cache.
@@ -50,7 +51,7 @@ class QuickMatrix(sparse.csr_array):
         _multiply(self.data, self.indices, self.indptr, panel.ravel(), product, first)
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _multiply(
     data: np.ndarray,
     indices: np.ndarray,

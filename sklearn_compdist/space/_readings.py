@@ -3,9 +3,8 @@
 import numpy as np
 
 from sklearn_compdist._cache import Arrays, cached
-from sklearn_compdist._fingerprint import code_version
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._vocabulary import fold
+from sklearn_compdist.text import fold
 
 # The parts of speech of Universal Dependencies.
 TAGS = (
@@ -21,25 +20,31 @@ def form_counts(corpus: Corpus, text: str, tag: str | None = None) -> dict[str, 
 
 
 def usual_reading(corpus: Corpus, text: str, tag: str | None) -> str | None:
-    """The word of which `text` is a form, if it is so far more often than it is a lemma.
+    """The word of which `text` is a form, if the lemma `text` is only a tagger's leftover.
 
-    Taggers leave a few "better" or "dogs" as lemmas of their own. But "found" is a real one.
+    Taggers leave some "better" or "Rivers" as lemmas of their own. A real lemma, such as the verb
+    "found", shows itself by having other forms, and gives way only to a far more frequent reading.
     """
     words, form = corpus.find(text, tag), fold(text)
     if len(words) < 2 or words[0].rpartition("/")[0] != form:
         return None
-    needed = _FAR_RARER * corpus.word_counts[corpus.word_ids[words[0]]]
-    rivals = {
-        word: _count_form(corpus, word, form)
-        for word in words
-        if word.rpartition("/")[0] != form and corpus.word_counts[corpus.word_ids[word]] >= needed
-    }
-    best = max(rivals, key=rivals.__getitem__, default=None)
-    return best if best is not None and rivals[best] >= needed else None
+    counts = form_counts(corpus, text, tag)
+    lemma_count = corpus.word_counts[corpus.word_ids[words[0]]]
+    has_other_forms = counts[words[0]] < (1 - 1 / _FAR_RARER**2) * lemma_count
+
+    def lead(word: str) -> float:
+        """How often the text is a form of `word`, over how often it would have to be."""
+        if has_other_forms:
+            return counts[word] / (_FAR_RARER * lemma_count)
+        is_same_tag = word.rpartition("/")[2] == words[0].rpartition("/")[2]
+        return counts[word] / lemma_count * (_FAR_RARER if is_same_tag else 1)
+
+    best = max((word for word in words if word.rpartition("/")[0] != form), key=lead, default=None)
+    return best if best is not None and lead(best) >= 1 else None
 
 
 def _count_form(corpus: Corpus, word: str, form: str) -> int:
-    key = ("types by word", code_version("corpus", "space"), corpus.fingerprint)
+    key = ("types by word", corpus.fingerprint)
     arrays = cached(key, lambda: _types_by_word(corpus), mapped=True)
     word_id = corpus.word_ids[word]
     own = slice(*arrays["starts"][word_id : word_id + 2])

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 from scipy import sparse
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._bytes import prefetch
 
 # A span is a run of `Contexts.columns`, packed as its start, its length and a place to skip.
@@ -20,7 +21,7 @@ class Contexts(NamedTuple):
     spans: np.ndarray  # int64, one for each token
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def span(start: int, stop: int, skipped: int) -> np.int64:
     return (np.int64(start) << 32) | ((stop - start) << 16) | skipped
 
@@ -77,7 +78,7 @@ def _matrix(
     return sparse.csr_array((counts, indices, indptr), shape)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _sort_spans(
     spans: np.ndarray, rows: np.ndarray, n_columns: int, stops: np.ndarray, by_row: np.ndarray
 ) -> int:
@@ -99,7 +100,7 @@ def _sort_spans(
     return np.minimum(lengths, n_columns).sum()
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _sum_spans(
     columns: np.ndarray,
     spans: np.ndarray,
@@ -124,7 +125,7 @@ def _sum_spans(
         _close_row(row, size, sums, counts, indices, indptr)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _sum_layers(
     layer_counts: np.ndarray,
     layer_indices: np.ndarray,
@@ -145,7 +146,7 @@ def _sum_layers(
         _close_row(row, size, sums, counts, indices, indptr)
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _close_row(
     row: int,
     size: int,

@@ -12,7 +12,7 @@ from sklearn.utils import check_array
 from xxhash import xxh3_128
 
 from sklearn_compdist._cache import Arrays, cached, checksum
-from sklearn_compdist._fingerprint import code_version, fingerprint
+from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist.corpus._strings import StringTable
 from sklearn_compdist.exceptions import FormatError
 from sklearn_compdist.space._vector_files import label_files, read_vectors
@@ -68,7 +68,7 @@ class FileSource(Source):
         self.stamp = self._stamp()
         self.digest = self._digest()
         is_sparse = bool(label_files(path, format))
-        self.key = fingerprint(code_version(), self.digest, self.options, is_sparse)
+        self.key = fingerprint(self.digest, self.options, is_sparse)
 
     def is_current(self) -> bool:
         # Without its file, a fitted space lives on in the cache.
@@ -131,7 +131,7 @@ class ArraySource(Source):
         self.vectors, self.given_words, self.max_words = vectors, words, max_words
         self.digest = _digest(*self._checked())
         self.stamp = self._stamp()
-        self.key = fingerprint(code_version(), self.digest)
+        self.key = fingerprint(self.digest)
 
     def is_current(self) -> bool:
         return self._stamp() == self.stamp

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
 from sklearn_compdist.space._passage import Passage
@@ -37,7 +38,7 @@ class WindowBasis:
         return contexts
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _fill(
     words: np.ndarray,
     starts: np.ndarray,

@@ -6,9 +6,9 @@ phrase's result depend visibly on the batch.
 
 from collections.abc import Iterator
 
-import numba
 import numpy as np
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist._validation import kernel_input
 
 _FEW_VECTORS = 4  # Up to here, copying rows for BLAS takes longer than the arithmetic.
@@ -41,7 +41,7 @@ def _blocks(table: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.nda
         yield places, table[rows[places]].astype(np.float64, copy=False)
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _project(table: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     result = np.empty((len(rows), len(vectors)))
     for place in range(len(rows)):
@@ -54,7 +54,7 @@ def _project(table: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> np.nda
     return result
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _mix(table: np.ndarray, rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
     result = np.zeros((shares.shape[1], table.shape[1]))
     for place in range(len(rows)):

@@ -74,13 +74,21 @@ for combination, join in {
         (both, AN, lambda V, a, n, f=join: f(n * V, n * V)),
         (both, SVIO, lambda V, s, v, i, o, f=join: f(s * (V @ i @ o), o * (s @ (V @ i)))),
     ]
+
+
+def plus(own, *terms):
+    return own + sum(term * np.linalg.norm(own) / (np.linalg.norm(term) or 1) for term in terms)
+
+
 practical = PracticalLexicalFunctionComposer
 FORMULAS += [
-    (practical(), SVO, lambda V, s, v, o: V @ o + V.T @ s),
-    (practical(), VO, lambda V, v, o: V @ o),
-    (practical(), SVIO, lambda V, s, v, i, o: V @ i @ o + s @ (V @ i) + V.T @ s @ o),
+    (practical(), SVO, lambda V, s, v, o: plus(v, V @ o, V.T @ s)),
+    (practical(), VO, lambda V, v, o: plus(v, V @ o)),
+    (practical(), SVIO, lambda V, s, v, i, o: plus(v, V @ i @ o, s @ (V @ i), V.T @ s @ o)),
+    (practical(), SV, lambda V, s, v: plus(v, s * V)),
+    (practical(), AN, lambda V, a, n: plus(a, n * V)),
 ]
-for make in (RelationalComposer, CopySubjectComposer, CopyObjectComposer, practical):
+for make in (RelationalComposer, CopySubjectComposer, CopyObjectComposer):
     FORMULAS += [(make(), SV, lambda V, s, v: s * V), (make(), AN, lambda V, a, n: n * V)]
 
 
