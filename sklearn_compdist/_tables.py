@@ -8,7 +8,7 @@ import lzma
 import re
 import shutil
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate, islice
 from pathlib import Path
@@ -188,17 +188,6 @@ def scan_table(
         yield pl.scan_csv(
             copy, separator=separator, quote_char='"' if is_quoted else None, infer_schema=False
         )
-
-
-def read_batches(
-    path: Path,
-    columns: Sequence[str] | None = None,
-    kind: TableFormat | None = None,
-    encoding: str | None = None,
-) -> Iterator["pl.DataFrame"]:
-    """The rows of :func:`scan_table` in order, some thousands at a time."""
-    with scan_table(path, kind, encoding) as table:
-        yield from table.select(columns or "*").collect_batches(chunk_size=10_000)
 
 
 def _copy_as_utf8(path: Path, copy: Path, encoding: str | None) -> str:

@@ -11,14 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sklearn_compdist import _tables
-from sklearn_compdist._tables import read_batches, read_rows
+from sklearn_compdist._tables import read_rows, scan_table
 from sklearn_compdist.exceptions import FormatError
 
 FRAME = pl.DataFrame({"id": ["1", "2"], "text": ['A "café", she said;\nyes', "Owls hunt."]})
 
 
 def read(path, **options):
-    return pl.concat(read_batches(path, **options))
+    with scan_table(path, **options) as table:
+        return pl.concat(table.collect_batches())
 
 
 @pytest.mark.parametrize("compress", [bytes, gzip.compress, bz2.compress, lzma.compress])
@@ -32,12 +33,9 @@ def test_text_tables(tmp_path, compress, encoding):
         assert read(tmp_path / name).equals(FRAME)
 
 
-def test_parquet_comes_in_batches_and_in_order(tmp_path):
-    frame = pl.DataFrame({"id": range(25_000), "other": 0})
-    frame.write_parquet(tmp_path / "a[1].parquet")
-    batches = list(read_batches(tmp_path / "a[1].parquet", ["id"]))
-    assert len(batches) > 1
-    assert pl.concat(batches).equals(frame.select("id"))
+def test_parquet(tmp_path):
+    FRAME.write_parquet(tmp_path / "a[1].parquet")
+    assert read(tmp_path / "a[1].parquet").equals(FRAME)
 
 
 def test_a_file_longer_than_its_head(tmp_path, monkeypatch):
