@@ -104,6 +104,13 @@ def test_choice_of_column(write, tmp_path, capsys, expected):
         Corpus.from_table(pl.DataFrame(COLUMNS), column="id")
 
 
+def test_malformed_tables(write):
+    with pytest.raises(FormatError, match=r"\.csv: a row has more cells"):
+        Corpus.from_text(write("Exported today\nid,text\n1,Bees fly.\n", ".csv"))
+    with pytest.raises(FormatError, match="one JSON value"):
+        Corpus.from_text(write('[\n  {"text": "Bees fly."}\n]', ".jsonl"))
+
+
 @pytest.mark.parametrize("separator", "/_")
 def test_tagged_text(write, forms, separator):
     text = "Bees/NNS love/VBP red/blue/JJ buds/NNS ./.\nAnts/NNS dig/VBP ./.\n"

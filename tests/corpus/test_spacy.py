@@ -78,7 +78,7 @@ def test_mistakes(blank, write, monkeypatch):
     with pytest.raises(CorpusError, match="empty"):
         Corpus.from_text(write("\n \n"), nlp=blank)
     with pytest.raises(FormatError, match="line 2: byte 0xe9"):
-        Corpus.from_text(write(b"a\ncaf\xe9"), nlp=blank)
+        Corpus.from_text(write(b"a\ncaf\xe9"), nlp=blank, encoding="utf-8")
     with pytest.raises(OSError, match="spacy download xx_missing"):
         _spacy.load_pipeline("xx_missing")
     monkeypatch.setitem(sys.modules, "spacy", None)
