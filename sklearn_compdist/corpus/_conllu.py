@@ -106,7 +106,7 @@ class _ConlluReader(Reader):
         type_ranges = [(form, tag)] if is_plain else [(form, form), (lemma, lemma), (tag, tag)]
         ranges = np.array([*type_ranges, (columns.relation, columns.relation)])
         capacity = size // (columns.size + 2) + 1  # a word has an id, a form, tabs and a newline
-        bounds = np.empty((len(ranges), 2, capacity), np.int64)
+        bounds = np.empty((len(ranges), 2, capacity), np.int32)
         heads, lengths = np.empty((2, capacity), np.int16)
         non_ascii = np.empty_like(data)
         fault, offset, length, n_tokens, n_sentences, n_non_ascii = _scan(

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from numba import njit, uint64
 
 from sklearn_compdist.corpus._chunk import Chunk
 from sklearn_compdist.corpus._grammar import PARTICLE, relation_kinds
-from sklearn_compdist.corpus._strings import Interner, StringTable
+from sklearn_compdist.corpus._strings import Interner, StringTable, join_tables
 
 _GERMAN_OR_DUTCH_INFINITIVE = re.compile(r"(en|e[lr]n|aan|tun|sein|zijn)$")
 # These tell "open up" and "listen in" from such infinitives.
@@ -35,29 +36,33 @@ def particle_lemma(verb: str, particle: str) -> str:
 
 def join_particles(chunk: Chunk) -> Chunk:
     """Give each verb that has a particle the lemma of the two. Of several, the first counts."""
-    is_particle = relation_kinds(chunk.relation_names) == PARTICLE
-    if not is_particle.any():
+    labels = np.flatnonzero(relation_kinds(chunk.relation_names) == PARTICLE).astype(np.int32)
+    if not len(labels):
         return chunk
-    particles = np.flatnonzero(is_particle.take(chunk.relations))
+    particles = np.flatnonzero(np.isin(chunk.relations, labels, kind="sort"))
     particles = particles[chunk.heads[particles] != 0]
     verbs, firsts = np.unique(particles + chunk.heads[particles], return_index=True)
     types, n_types = chunk.types, len(chunk.types)
     codes = chunk.tokens[verbs].astype(np.int64) * n_types + chunk.tokens[particles[firsts]]
     pairs, pair_ids = np.unique(codes, return_inverse=True)
-    joined = StringTable.from_strings(
-        [_joined_type(types[pair // n_types], types[pair % n_types]) for pair in pairs.tolist()]
+    verb_types, particle_types = (
+        join_tables([types], ids[:, None]) for ids in np.divmod(pairs, n_types)
     )
+    joined = StringTable.from_strings(list(map(_joined_type, verb_types, particle_types)))
 
     tokens = chunk.tokens.copy()
     tokens[verbs] = n_types + pair_ids
     text = np.concatenate([types.text, joined.text])
     offsets = np.concatenate([types.offsets, len(types.text) + joined.offsets[1:]])
-    used = _in_order_of_appearance(tokens, len(offsets) - 1)
-    distinct, ids = Interner(len(used), len(text)), np.empty(len(offsets) - 1, np.int32)
-    ids[used] = distinct.add(text, offsets[used], offsets[used + 1] - 1)
-    return replace(chunk, types=distinct.table(), tokens=ids.take(tokens))
+    # Types that lost all their tokens go, and a joined type may equal another.
+    used = _renumber_by_appearance(tokens, len(offsets) - 1)
+    distinct = Interner(len(used), len(text))
+    ids = distinct.add(text, offsets[used], offsets[used + 1] - 1)
+    tokens = ids.take(tokens) if len(distinct) < len(used) else tokens
+    return replace(chunk, types=distinct.table(), tokens=tokens)
 
 
+@lru_cache(maxsize=2**14)
 def _joined_type(verb: str, particle: str) -> str:
     form, lemma, tag = verb.split("\t")
     if tag.strip().upper() != "VERB":
@@ -67,10 +72,13 @@ def _joined_type(verb: str, particle: str) -> str:
 
 
 @njit(nogil=True, cache=True)
-def _in_order_of_appearance(ids: np.ndarray, n_ids: int) -> np.ndarray:
-    is_new, distinct, size = np.ones(n_ids, np.uint8), np.empty(n_ids + 1, np.int64), 0
-    for value in ids:
-        distinct[uint64(size)] = value  # kept only if the next line moves on
-        size += is_new[uint64(value)]
-        is_new[uint64(value)] = 0
-    return distinct[:size]
+def _renumber_by_appearance(ids: np.ndarray, n_ids: int) -> np.ndarray:
+    """Renumber in place, and return the old id of each new one."""
+    new_ids, old_ids, size = np.full(n_ids, -1, np.int32), np.empty(n_ids, np.int64), 0
+    for i in range(len(ids)):
+        old = uint64(ids[i])
+        if new_ids[old] < 0:
+            new_ids[old], old_ids[size] = size, ids[i]
+            size += 1
+        ids[i] = new_ids[old]
+    return old_ids[:size]

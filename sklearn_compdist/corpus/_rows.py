@@ -54,7 +54,8 @@ def column(
     data: np.ndarray, starts: np.ndarray, stops: np.ndarray
 ) -> tuple[StringTable, np.ndarray]:
     """Return the distinct strings of a column, and each word's id among them."""
-    strings = Interner()
+    room = len(starts) // 8 + 1  # enough for most text, so that the table seldom grows
+    strings = Interner(room, 32 * room)
     ids = strings.add(data, starts, stops)
     return strings.table(), ids
 

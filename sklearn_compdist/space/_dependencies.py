@@ -100,14 +100,14 @@ def _collapsed_arcs(passage: Passage, words: np.ndarray) -> tuple[np.ndarray, np
     """Each token's offset to its head, or 0 if it has none, and the label of that arc."""
     corpus = passage.corpus
     heads, relations = passage.parse()
-    has_tag = memoized(
+    is_preposition, is_particle, is_punctuation = memoized(
         ("prepositions, particles and punctuation", corpus.fingerprint),
         lambda: tuple(corpus.word_tags == tag for tag in ("ADP", "PART", "PUNCT")),
         3 * len(corpus.words),
     )
     arcs = heads.copy(), relations.astype(np.int32)
     kinds = relation_kinds(corpus.relation_names)
-    _collapse(words, heads, relations, kinds, *has_tag, *arcs)
+    _collapse(words, heads, relations, kinds, is_preposition, is_particle, is_punctuation, *arcs)
     return arcs
 
 

@@ -32,6 +32,11 @@ def test_the_bare_verb_is_no_word_unless_it_occurs(parse, label):
     assert corpus.sentence(0) == ["hört", "auf"]
 
 
+def test_particles_that_differ_in_case_make_one_word(parse):
+    corpus = parse("ate=eat/VERB/0/root up/ADP/1/prt", "ate=eat/VERB/0/root UP/ADP/1/prt")
+    assert corpus.occurrences("eat up/VERB").tolist() == [0, 2]
+
+
 def test_against_a_loop_in_any_chunks(read, to_conllu, request):
     rng, sentences, expected = random.Random(0), [], Counter()
     for _ in range(1000):
