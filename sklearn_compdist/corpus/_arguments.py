@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _grammar as g
 from sklearn_compdist.corpus._grammar import is_preposition_object, sentence_bounds
 from sklearn_compdist.corpus._strings import StringTable
@@ -135,22 +135,22 @@ def find_arguments(
     return found
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _kind(parse: _Parse, token: int) -> int:
     return parse.kinds[parse.relations[token]]
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _is_in(parse: _Parse, token: int, word_class: int) -> bool:
     return parse.classes[parse.type_words[parse.tokens[token]]] & word_class != 0
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _nearer(verb: int, earlier: int, later: int) -> int:
     return later if earlier < 0 or later - verb < verb - earlier else earlier
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _clause(parse: _Parse, verb: int, start: int, stop: int) -> _Clause:
     """Sort a verb's dependents into their roles."""
     subject = direct = indirect = agent = by_phrase = to_phrase = -1
@@ -185,7 +185,7 @@ def _clause(parse: _Parse, verb: int, start: int, stop: int) -> _Clause:
     )
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _case_of(parse: _Parse, noun: int, start: int, stop: int) -> int:
     """Return the preposition that depends on a noun, or -1."""
     for token in range(start, stop):
@@ -194,7 +194,7 @@ def _case_of(parse: _Parse, noun: int, start: int, stop: int) -> int:
     return -1
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _noun_under(parse: _Parse, argument: int, start: int, stop: int) -> int:
     """Step from "to" or "by", where spaCy puts an argument's label, down to the noun."""
     is_preposition, found = _is_in(parse, argument, _PREPOSITION), argument
@@ -207,7 +207,7 @@ def _noun_under(parse: _Parse, argument: int, start: int, stop: int) -> int:
     return found
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _shared_subject(
     parse: _Parse, verb: int, own: _Clause, is_participle: bool, active_only: bool
 ) -> tuple[int, int, bool]:
@@ -244,7 +244,7 @@ def _shared_subject(
     return subject, verb, passive
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _fill(
     parse: _Parse,
     positions: np.ndarray,

@@ -9,8 +9,9 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus._chunk import Chunk
 from sklearn_compdist.corpus._index import build_index
@@ -132,7 +133,7 @@ class _Columns:
         )
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _renumber(
     local_tokens: np.ndarray,
     local_relations: np.ndarray,

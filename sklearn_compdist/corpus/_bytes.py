@@ -7,7 +7,9 @@ processor.
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import extending, types
+
+from sklearn_compdist._kernels import kernel
 
 BLOCK = 64
 
@@ -16,8 +18,7 @@ intrinsic: Any = extending.intrinsic
 
 # For a small function that is called in a hot loop and allocates nothing. Counting references
 # to its arrays would take most of its time.
-_LEAF_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "forceinline": True, "_nrt": False}
-leaf: Any = njit(**_LEAF_OPTIONS)
+leaf = kernel(forceinline=True, _nrt=False)
 
 _WORD = ir.IntType(64)
 _BYTES = ir.VectorType(ir.IntType(8), BLOCK)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _rows as rows
 from sklearn_compdist.corpus._bytes import BLOCK, block_masks, leaf, lowest_bit
 from sklearn_compdist.corpus._chunk import (
@@ -138,7 +139,7 @@ class _ConlluReader(Reader):
         return rows.drop_placeholder_heads(chunk)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _scan(
     data: np.ndarray,
     size: int,

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._bytes import prefetch
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
 from sklearn_compdist.corpus._grammar import PREPOSITION, is_preposition_object, sentence_bounds
@@ -56,7 +56,7 @@ def count_contexts(
     return csr_array((data, indices, indptr), shape=(len(positions), n_columns))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _fill_near(
     tokens: np.ndarray,
     type_words: np.ndarray,
@@ -89,7 +89,7 @@ def _fill_near(
     return len(positions)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _fill_linked(
     tokens: np.ndarray,
     type_words: np.ndarray,

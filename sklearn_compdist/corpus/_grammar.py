@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
+
+from sklearn_compdist._kernels import kernel
 
 (
     OTHER,
@@ -71,13 +72,13 @@ def relation_kinds(names: Sequence[str]) -> np.ndarray:
     return np.array(kinds, np.uint8)
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def is_preposition_object(kind: int, has_preposition_as_head: bool) -> bool:
     """Tell whether a token is the noun that depends on a preposition."""
     return kind == PREPOSITION_OBJECT or (kind == NOUN_KERNEL and has_preposition_as_head)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def sentence_bounds(places: np.ndarray, position: int) -> tuple[int, int]:
     """Return where the sentence around a position starts and stops."""
     stop = position + 1

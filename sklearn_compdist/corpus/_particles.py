@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._chunk import Chunk
 from sklearn_compdist.corpus._grammar import PARTICLE, relation_kinds
 from sklearn_compdist.corpus._strings import Interner, StringTable, join_tables
@@ -71,7 +72,7 @@ def _joined_type(verb: str, particle: str) -> str:
     return f"{form}\t{lemma}\t{tag}"
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _renumber_by_appearance(ids: np.ndarray, n_ids: int) -> np.ndarray:
     """Renumber in place, and return the old id of each new one."""
     new_ids, old_ids, size = np.full(n_ids, -1, np.int32), np.empty(n_ids, np.int64), 0

@@ -38,6 +38,7 @@ class QueryMixin(Columns):
             they have it. Empty if there are none.
         """
         words = [self.words[i] for i in self._vocabulary.candidates(fold(text))]
+        words.sort(key=lambda word: " " in word and " " not in text)  # "ended" before "end up"
         if tag is None or not self.is_tagged:
             return words
         suffix = "/NOUN" if tag.upper() == "PROPN" else f"/{tag.upper()}"

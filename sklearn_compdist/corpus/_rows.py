@@ -3,8 +3,9 @@
 from typing import NoReturn
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._bytes import BLOCK, leaf, load_word
 from sklearn_compdist.corpus._chunk import (
     MAX_LABEL_BYTES,
@@ -83,7 +84,7 @@ def drop_placeholder_heads(chunk: Chunk) -> Chunk:
     return chunk
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _clear_heads(is_blank: np.ndarray, heads: np.ndarray, lengths: np.ndarray) -> None:
     stop = 0
     for length in lengths:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._bytes import load_word
 
 _TAB, _NEWLINE = b"\t\n"
@@ -116,7 +117,7 @@ def join_tables(tables: Sequence[StringTable], rows: np.ndarray) -> StringTable:
     return StringTable(text, offsets)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _copy_fields(
     text: np.ndarray, offsets: np.ndarray, ids: np.ndarray, out: np.ndarray, cursors: np.ndarray
 ) -> None:
@@ -127,7 +128,7 @@ def _copy_fields(
         out[cursors[row] - 1] = _TAB
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _piece(data: np.ndarray, start: int, size: int) -> np.uint64:
     """Return up to 8 of the `size` bytes at `start` as one number."""
     if start + 8 <= len(data):
@@ -138,7 +139,7 @@ def _piece(data: np.ndarray, start: int, size: int) -> np.uint64:
     return piece
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _intern(
     data: np.ndarray,
     starts: np.ndarray,

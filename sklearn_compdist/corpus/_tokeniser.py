@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _characters as c
 from sklearn_compdist.corpus._characters import character_at, character_kinds
 from sklearn_compdist.corpus._chunk import MAX_LINE_BYTES
@@ -48,7 +49,7 @@ def is_punctuation(forms: StringTable) -> np.ndarray:
     return marks
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _unmark_words(
     text: np.ndarray, offsets: np.ndarray, kinds: np.ndarray, marks: np.ndarray
 ) -> None:
@@ -59,7 +60,7 @@ def _unmark_words(
             marks[form] = not (c.LOWER <= kind <= c.DIGIT or kind == c.IDEOGRAPH)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _scan(
     data: np.ndarray,
     kinds: np.ndarray,
@@ -148,7 +149,7 @@ def _scan(
     return -1, n_tokens, n_sentences + (length > 0)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _joins(before: int, joiner: int, after: int) -> bool:
     """Tell whether a mark is inside a word, as in well-known, l'eau, e.g and 1,000."""
     if joiner == c.COMMA:
@@ -158,7 +159,7 @@ def _joins(before: int, joiner: int, after: int) -> bool:
     return c.LOWER <= after <= c.DIGIT
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _is_short(data: np.ndarray, start: int, stop: int, kinds: np.ndarray) -> bool:
     """Tell whether a token looks like an abbreviation or an ordinal: J, Dr, Mrs, e.g, 3."""
     first = character_at(data, start, kinds)[0]

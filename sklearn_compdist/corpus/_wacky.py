@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _rows as rows
 from sklearn_compdist.corpus._chunk import (
     MAX_LABEL_BYTES,
@@ -96,7 +97,7 @@ class _WackyReader(Reader):
         return rows.drop_placeholder_heads(convert(columns, heads, lengths, layout.tag_set))
 
 
-@njit(nogil=True, cache=True, inline="always")
+@kernel(inline="always")
 def _end_of(names: np.ndarray, offsets: np.ndarray, index: int, data: np.ndarray, at: int) -> int:
     """Return where one of the names ends if the data has it at some offset, or else -1."""
     for i in range(offsets[index], offsets[index + 1] - 1):
@@ -106,7 +107,7 @@ def _end_of(names: np.ndarray, offsets: np.ndarray, index: int, data: np.ndarray
     return at
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _scan(
     data: np.ndarray,
     size: int,

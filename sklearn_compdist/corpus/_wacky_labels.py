@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._chunk import Chunk, encode
 from sklearn_compdist.corpus._strings import Interner, StringTable
 from sklearn_compdist.corpus._tags import coarse_tag
@@ -82,7 +82,7 @@ def _tag_traits(tag: str) -> int:
     return sum(trait for trait, pattern in _TAG_TRAITS.items() if re.fullmatch(pattern, tag))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _reshape(
     traits: np.ndarray, relations: np.ndarray, heads: np.ndarray, lengths: np.ndarray
 ) -> None:
@@ -119,7 +119,7 @@ def _reshape(
                 relations[token] = _ACL
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _follows_its_noun(
     traits: np.ndarray, relations: np.ndarray, heads: np.ndarray, verb: int
 ) -> bool:

@@ -9,10 +9,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from sklearn_compdist._cache import memoized
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.corpus._grammar import (
     CASE,
@@ -119,7 +119,7 @@ def _by_token(
     return contexts
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _collapse(
     words: np.ndarray,
     heads: np.ndarray,
@@ -154,7 +154,7 @@ def _collapse(
             new_heads[token] = 0
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _look_up(
     words: np.ndarray,
     heads: np.ndarray,
@@ -174,7 +174,7 @@ def _look_up(
         of_heads[token] = table[own_slot, role_slots[min(2 * labels[token], last_role)]]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _group(
     starts: np.ndarray,
     heads: np.ndarray,

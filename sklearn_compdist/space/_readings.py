@@ -39,7 +39,8 @@ def usual_reading(corpus: Corpus, text: str, tag: str | None) -> str | None:
         is_same_tag = word.rpartition("/")[2] == words[0].rpartition("/")[2]
         return counts[word] / lemma_count * (_FAR_RARER if is_same_tag else 1)
 
-    best = max((word for word in words if word.rpartition("/")[0] != form), key=lead, default=None)
+    rivals = (word for word in words if word.rpartition("/")[0] != form and " " not in word)
+    best = max(rivals, key=lead, default=None)
     return best if best is not None and lead(best) >= 1 else None
 
 

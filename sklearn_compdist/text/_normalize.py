@@ -8,8 +8,8 @@ _REPLACEMENTS = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in _PRESENTATION_FORMS},
     **dict.fromkeys(map(ord, "’‘ʼ＇"), "'"),
     **dict.fromkeys(map(ord, "‐‑"), "-"),
-    # The soft hyphen, the word joiner, the byte-order mark and the marks of writing direction.
-    **dict.fromkeys(map(ord, "\u00ad\u2060\ufeff\u200e\u200f"), ""),
+    # The soft hyphen, spaces of no width and the marks of writing direction.
+    **dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff\u200e\u200f"), ""),
 }
 
 
