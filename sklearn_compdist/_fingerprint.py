@@ -75,6 +75,8 @@ def _describe(value: Any) -> str:
         name = f"{value.__module__}.{value.__qualname__}"
         is_pure = name.partition(".")[0] in _PURE_PACKAGES and "<" not in name
         return name if is_pure else f"{_TRANSIENT}{id(value)}"
+    if type(value).__module__.startswith(f"{__package__}.") and hasattr(value, "fingerprint"):
+        return value.fingerprint  # A corpus or a lexicon.
     # A frozen estimator keeps what it has learnt, which its parameters do not tell.
     if hasattr(value, "get_params") and type(value).__name__ != "FrozenEstimator":
         parameters = value.get_params(deep=False)

@@ -15,8 +15,8 @@ from sklearn_compdist.phrases._phrase import NO_WORD, ROLE_TAGS
 from sklearn_compdist.phrases._strings import read_free
 from sklearn_compdist.phrases._tokens import CONTENT_TAGS, Tokenizer
 from sklearn_compdist.space import PretrainedSpace, Space
-from sklearn_compdist.space._readings import TAGS
 from sklearn_compdist.text import fold
+from sklearn_compdist.text._tags import TAGS
 
 
 class _WatchedSpace:
@@ -50,7 +50,7 @@ def record_spellings(
         is_kept = np.isin(space.corpus_rows(each), list(rows))
         is_kept[_function_word_ids(each, tokenizer)] = True
         spellings.update(form for form, _ in _forms(each, is_kept))
-    others = set().union(*(each._vocabulary._spellings for each in corpora))
+    others = set().union(*(each._vocabulary.spellings for each in corpora))
     if isinstance(space, PretrainedSpace):
         index = space._table.index()
         others.update(map(fold, index.rows), index._tagged)
@@ -136,7 +136,7 @@ def _forms(corpus: Corpus, is_kept: np.ndarray) -> Iterator[tuple[str, int]]:
     """Each lemma and inflected form of the marked words, with the word's id."""
     index = corpus._vocabulary
     for place in np.flatnonzero(is_kept[index._spelling_words]):
-        yield index._spellings[place], index._spelling_words[place]
+        yield index.spellings[place], index._spelling_words[place]
 
 
 def _without_tag(text: str, tags: list[str]) -> str:

@@ -12,13 +12,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_compdist._arrays import slices
 from sklearn_compdist._validation import check_dense_size, check_option
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.compose._phrase_tensors import PhraseTensors
 from sklearn_compdist.phrases import EncodedPhrases
 from sklearn_compdist.phrases._encoded import PhraseBlock
 from sklearn_compdist.phrases._phrase import Grammar
-from sklearn_compdist.tensors._factored import slices
 
 # What composing a block gives: vectors, or factored parts with the ids of their phrases.
 Composed = np.ndarray | list[tuple[np.ndarray, Part]]

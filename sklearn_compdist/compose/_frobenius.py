@@ -3,13 +3,13 @@
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.compose._base import Composed, Composer
 from sklearn_compdist.compose._categorical import copy_argument
 from sklearn_compdist.compose._functional import Arguments, TensorComposer, WordTensor
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.phrases._encoded import PhraseBlock
-from sklearn_compdist.space._base import unit_rows
 
 
 class FrobeniusComposer(TensorComposer):

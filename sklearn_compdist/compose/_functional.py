@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_scalar
 
+from sklearn_compdist._arrays import group_by
 from sklearn_compdist._cache import recall, remember
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import parallel_map
@@ -19,7 +20,6 @@ from sklearn_compdist.compose._mixtures import MultiplicativeComposer
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.exceptions import PhraseShapeError
 from sklearn_compdist.phrases import EncodedPhrases
-from sklearn_compdist.phrases._disambiguation import group_by
 from sklearn_compdist.phrases._encoded import PhraseBlock
 from sklearn_compdist.phrases._lexicon import Lexicon, Uses
 from sklearn_compdist.phrases._phrase import ARGUMENT_ROLES

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils import check_array, check_scalar
 
+from sklearn_compdist._arrays import slices
 from sklearn_compdist._cache import Arrays
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.compose._learning import ALL_RELATIONS, LearningComposer, least_squares
-from sklearn_compdist.tensors._factored import slices
 from sklearn_compdist.tensors._ridge import check_strength, ridge
 
 _PRODUCT_ELEMENTS = 1 << 20

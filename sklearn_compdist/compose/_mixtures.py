@@ -4,10 +4,10 @@ import numpy as np
 from scipy import fft
 from sklearn.utils import check_scalar
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.compose._base import Composed, Composer, attachment_order
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.phrases._encoded import PhraseBlock
-from sklearn_compdist.space._base import unit_rows
 
 
 class VerbOnlyComposer(Composer):

@@ -6,10 +6,10 @@ from functools import singledispatch
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist._arrays import slices
 from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.phrases._lexicon import Lexicon
 from sklearn_compdist.senses._contexts import mean_vectors
-from sklearn_compdist.tensors._factored import slices
 from sklearn_compdist.tensors._relational import distinct_rows
 
 # For each role of a dependent: the tag of the word under which the corpus lists such phrases,

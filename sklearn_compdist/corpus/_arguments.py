@@ -8,9 +8,9 @@ import numpy as np
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _grammar as g
 from sklearn_compdist.corpus._grammar import is_preposition_object, sentence_bounds
-from sklearn_compdist.corpus._strings import StringTable
 from sklearn_compdist.corpus._vocabulary import Vocabulary
 from sklearn_compdist.exceptions import CorpusError
+from sklearn_compdist.text._strings import StringTable
 
 ROLES = ("subject", "object", "indirect_object", "noun")
 

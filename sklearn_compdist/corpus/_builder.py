@@ -18,10 +18,10 @@ from sklearn_compdist.corpus._index import build_index
 from sklearn_compdist.corpus._parallel import run_in_order
 from sklearn_compdist.corpus._particles import join_particles
 from sklearn_compdist.corpus._reading import Reading, Task
-from sklearn_compdist.corpus._strings import Interner, StringTable
 from sklearn_compdist.corpus._vocabulary import build_vocabulary
 from sklearn_compdist.corpus._writer import Writer, read_array
 from sklearn_compdist.exceptions import CorpusError
+from sklearn_compdist.text._strings import Interner, StringTable
 
 MAX_RELATIONS = 2**16
 

@@ -1,36 +1,29 @@
 """What a corpus holds."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from sklearn_compdist.corpus._storage import Store
-from sklearn_compdist.corpus._strings import StringTable
-from sklearn_compdist.corpus._vocabulary import PUNCTUATION, UNTAGGED, Vocabulary
+from sklearn_compdist.corpus._words import WordIndex
+from sklearn_compdist.text._strings import StringTable
 
 
-class Columns:
+class Columns(WordIndex):
     """Read-only views of a store."""
 
     def _attach(self, store: Store, path: Path | None) -> None:
         arrays = {name: np.asarray(array).view() for name, array in store.arrays.items()}
         for array in arrays.values():
             array.flags.writeable = False
-        self._store, self._path, self._arrays = store, path, arrays
-        self._vocabulary = Vocabulary(arrays, store.format)
+        self._store, self._path = store, path
+        self._attach_words(arrays, store.annotation, store.fingerprint, store.format == 1)
         self._types = StringTable(arrays["type_text"], arrays["type_offsets"])
 
     @property
     def path(self) -> Path | None:
         """The folder where the corpus is saved, or None."""
         return self._path
-
-    @property
-    def fingerprint(self) -> str:
-        """A hash of the content, in hexadecimal."""
-        return self._store.fingerprint
 
     @property
     def n_tokens(self) -> int:
@@ -41,38 +34,6 @@ class Columns:
     def n_sentences(self) -> int:
         """The number of sentences."""
         return len(self.sentence_starts) - 1
-
-    @property
-    def is_parsed(self) -> bool:
-        """Whether any token has a head."""
-        return self._store.annotation["is_parsed"]
-
-    @property
-    def is_tagged(self) -> bool:
-        """Whether any token has a part of speech other than ``X`` and ``PUNCT``."""
-        return not set(self._store.annotation["tag_names"]) <= {UNTAGGED, PUNCTUATION}
-
-    @property
-    def words(self) -> Sequence[str]:
-        """The words by id: most frequent first, ties in order of string."""
-        return self._vocabulary.words
-
-    @property
-    def word_ids(self) -> Mapping[str, int]:
-        """The id of each word."""
-        return self._vocabulary
-
-    @property
-    def word_counts(self) -> np.ndarray:
-        """The number of tokens of each word id, as int64."""
-        return self._arrays["word_counts"]
-
-    @cached_property
-    def word_tags(self) -> np.ndarray:
-        """The part of speech of each word id, as an array of str."""
-        tags = np.array(self._store.annotation["tag_names"])[self._arrays["word_tags"]]
-        tags.flags.writeable = False
-        return tags
 
     @property
     def tokens(self) -> np.ndarray:

@@ -10,7 +10,6 @@ from numba import uint64
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _rows as rows
-from sklearn_compdist.corpus._bytes import BLOCK, block_masks, leaf, lowest_bit
 from sklearn_compdist.corpus._chunk import (
     MAX_LABEL_BYTES,
     MAX_LINE_BYTES,
@@ -25,6 +24,7 @@ from sklearn_compdist.corpus._sources import Boundary, Source, Span
 from sklearn_compdist.corpus._tags import UNIVERSAL, choose_tag_set, is_known_tag
 from sklearn_compdist.corpus._wacky_labels import Column, convert, plain_lemmas
 from sklearn_compdist.exceptions import FormatError
+from sklearn_compdist.text._bytes import BLOCK, block_masks, leaf, lowest_bit
 
 _CR, _HASH, _DASH, _DOT, _UNDERSCORE = b"\r#-._"
 _NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.corpus._bytes import prefetch
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
 from sklearn_compdist.corpus._grammar import PREPOSITION, is_preposition_object, sentence_bounds
+from sklearn_compdist.text._bytes import prefetch
 
 KINDS = ("sentence", "window", "dependency")
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.utils import check_scalar
 
+from sklearn_compdist._cache import Arrays, cached
 from sklearn_compdist._validation import kernel_input
 from sklearn_compdist.corpus import _arguments, _contexts
 from sklearn_compdist.corpus._columns import Columns
@@ -20,29 +21,6 @@ from sklearn_compdist.exceptions import CorpusError, UnknownWordError
 
 class QueryMixin(Columns):
     """Check a query's arguments and pass it to the kernels."""
-
-    def find(self, text: str, tag: str | None = None) -> list[str]:
-        """List the words that a lemma or an inflected form may stand for.
-
-        Parameters
-        ----------
-        text : str
-            A lemma or form, in any letter case.
-        tag : str, default=None
-            Keep only this part of speech. An untagged corpus ignores it.
-
-        Returns
-        -------
-        words : list of str
-            The words with this lemma by frequency, then the words with this form by how often
-            they have it. Empty if there are none.
-        """
-        words = [self.words[i] for i in self._vocabulary.candidates(fold(text))]
-        words.sort(key=lambda word: " " in word and " " not in text)  # "ended" before "end up"
-        if tag is None or not self.is_tagged:
-            return words
-        suffix = "/NOUN" if tag.upper() == "PROPN" else f"/{tag.upper()}"
-        return [word for word in words if word.endswith(suffix)]
 
     def occurrences(self, word: str) -> np.ndarray:
         """Find every token of a word.
@@ -159,7 +137,7 @@ class QueryMixin(Columns):
         )
 
     def arguments(
-        self, word: str, roles: Sequence[str], *, active_only: bool = False
+        self, word: str, roles: Sequence[str] | None, *, active_only: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """Find the uses of a word that have a noun in each of some roles.
 
@@ -167,9 +145,10 @@ class QueryMixin(Columns):
         ----------
         word : str
             A word such as ``"chase/VERB"``.
-        roles : sequence of {"subject", "object", "indirect_object", "noun"}
+        roles : sequence of {"subject", "object", "indirect_object", "noun"} or None
             ``"noun"`` is the noun that the word modifies, as an attributive adjective or as the
-            first noun of a compound.
+            first noun of a compound. None gives these four roles for each use that fills any,
+            with -1 for the others.
         active_only : bool, default=False
             Count only the word's own active dependents. Otherwise passives, causatives, relative
             clauses, infinitives and conjoined verbs are resolved too.
@@ -188,6 +167,7 @@ class QueryMixin(Columns):
         UnknownWordError
             If the word does not occur.
         """
+        needs_all, roles = roles is not None, _arguments.ROLES if roles is None else roles
         if isinstance(roles, str) or not set(roles) <= set(_arguments.ROLES):
             raise ValueError(f"roles must be a list drawn from {_arguments.ROLES}, not {roles!r}.")
         self._require_parse("Grammatical arguments")
@@ -210,8 +190,22 @@ class QueryMixin(Columns):
             is_nominal=word.endswith(("/ADJ", "/NOUN")),
             active_only=bool(active_only),
         )[:, [_arguments.ROLES.index(role) for role in roles]]
-        complete = (found >= 0).all(axis=1)
-        return positions[complete], np.ascontiguousarray(found[complete])
+        is_kept = (found >= 0).all(axis=1) if needs_all else (found >= 0).any(axis=1)
+        return positions[is_kept], np.ascontiguousarray(found[is_kept])
+
+    def _count_form(self, word_id: int, form: str) -> int:
+        arrays = cached(("types by word", self.fingerprint), self._types_by_word, mapped=True)
+        own = slice(*arrays["starts"][word_id : word_id + 2])
+        types = zip(arrays["types"][own].tolist(), arrays["counts"][own].tolist(), strict=True)
+        return sum(n for id_, n in types if fold(self._types[id_].partition("\t")[0]) == form)
+
+    def _types_by_word(self) -> Arrays:
+        counts = np.zeros(len(self.type_words), np.int64)
+        for start in range(0, self.n_tokens, 2**23):
+            counts += np.bincount(self.tokens[start : start + 2**23], minlength=len(counts))
+        types = np.argsort(self.type_words, kind="stable")
+        starts = np.searchsorted(self.type_words[types], np.arange(len(self.words) + 1))
+        return {"types": types, "counts": counts[types], "starts": starts}
 
     @cached_property
     def _relation_kinds(self) -> np.ndarray:

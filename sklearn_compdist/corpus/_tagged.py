@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from sklearn_compdist.corpus._chunk import MAX_LABEL_BYTES, Chunk
 from sklearn_compdist.corpus._documents import DocumentReader
 from sklearn_compdist.corpus._sources import Span
-from sklearn_compdist.corpus._strings import Interner, StringTable
 from sklearn_compdist.corpus._tags import choose_tag_set, coarse_tag
 from sklearn_compdist.corpus._text import TextReader
+from sklearn_compdist.text._strings import Interner, StringTable
 
 
 @dataclass(frozen=True)

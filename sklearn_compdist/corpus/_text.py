@@ -13,8 +13,9 @@ import numpy as np
 from sklearn_compdist.corpus._chunk import MAX_LINE_BYTES, MAX_SENTENCE_TOKENS, Chunk, clean
 from sklearn_compdist.corpus._reading import Reader, Reading, batches, in_memory
 from sklearn_compdist.corpus._sources import Boundary, Span
-from sklearn_compdist.corpus._strings import Interner, StringTable, join_tables
-from sklearn_compdist.corpus._tokeniser import (
+from sklearn_compdist.corpus._vocabulary import PUNCTUATION, UNTAGGED
+from sklearn_compdist.exceptions import FormatError
+from sklearn_compdist.text._scanner import (
     LAYOUTS,
     PADDING,
     Tokens,
@@ -22,8 +23,7 @@ from sklearn_compdist.corpus._tokeniser import (
     is_punctuation,
     tokenise,
 )
-from sklearn_compdist.corpus._vocabulary import PUNCTUATION, UNTAGGED
-from sklearn_compdist.exceptions import FormatError
+from sklearn_compdist.text._strings import Interner, StringTable, join_tables
 
 BATCH_ITEMS = 2**22  # characters or tokens
 

@@ -1,17 +1,18 @@
 """Words: how they derive from token types, and how they are looked up."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from sklearn_compdist.corpus._strings import StringTable
 from sklearn_compdist.text import fold
+from sklearn_compdist.text._strings import StringTable
 
 UNTAGGED = "X"
 PUNCTUATION = "PUNCT"
+_MAX_LISTED = 250_000
 
 
 def build_vocabulary(
@@ -88,21 +89,30 @@ def build_vocabulary(
 class Vocabulary(Mapping[str, int]):
     """Word to id, by binary search in the stored spellings, so that there is nothing to build."""
 
-    def __init__(self, arrays: Mapping[str, np.ndarray], format: int) -> None:
-        self._is_format_1 = format == 1
+    def __init__(self, arrays: Mapping[str, np.ndarray], is_refolded: bool) -> None:
         self.words = StringTable(arrays["word_text"], arrays["word_offsets"])
-        self._spellings = StringTable(arrays["spelling_text"], arrays["spelling_offsets"])
-        self._spelling_words = arrays["spelling_words"]
+        self._table = StringTable(arrays["spelling_text"], arrays["spelling_offsets"])
+        self._spelling_words, self._is_refolded = arrays["spelling_words"], is_refolded
         self._found: dict[str, tuple[int, ...]] = {}
+
+    @cached_property
+    def spellings(self) -> Sequence[str]:
+        """The sorted spellings, one for each word that has it. A list is faster to search."""
+        return list(self._table) if len(self._table) <= _MAX_LISTED else self._table
+
+    def entries(self, spelling: str) -> range:
+        """Where a spelling stands in `spellings`."""
+        start = stop = bisect_left(self.spellings, spelling)
+        while stop < len(self.spellings) and self.spellings[stop] == spelling:
+            stop += 1
+        return range(start, stop)
 
     def candidates(self, spelling: str) -> tuple[int, ...]:
         """Return the ids of the words with this lemma, then of those with this form."""
         if spelling not in self._found:
-            start = stop = bisect_left(self._spellings, spelling)
-            while stop < len(self._spellings) and self._spellings[stop] == spelling:
-                stop += 1
-            ids = self._spelling_words[start:stop].tolist()
-            if self._is_format_1:
+            entries = self.entries(spelling)
+            ids = self._spelling_words[entries.start : entries.stop].tolist()
+            if self._is_refolded:
                 ids += [id_ for id_ in self._refolded.get(spelling, ()) if id_ not in ids]
             if not ids:
                 return ()
@@ -112,7 +122,7 @@ class Vocabulary(Mapping[str, int]):
     @cached_property
     def _refolded(self) -> dict[str, list[int]]:
         """Format 1 kept curly apostrophes and the like. These are its words by today's spelling."""
-        table, refolded = self._spellings, dict[str, list[int]]()
+        table, refolded = self._table, dict[str, list[int]]()
         not_ascii = np.searchsorted(table.offsets, np.flatnonzero(table.text > 127), "right") - 1
         for entry in np.unique(not_ascii).tolist():
             if (spelling := fold(table[entry])) != table[entry]:

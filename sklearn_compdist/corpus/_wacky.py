@@ -20,9 +20,9 @@ from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, file_tasks
 from sklearn_compdist.corpus._rows import digits, strip
 from sklearn_compdist.corpus._sources import Boundary, Source, Span
-from sklearn_compdist.corpus._strings import StringTable
 from sklearn_compdist.corpus._vertical_layout import Layout, find_layout
 from sklearn_compdist.corpus._wacky_labels import Column, convert, plain_lemmas
+from sklearn_compdist.text._strings import StringTable
 
 _TAB, _LF, _SPACE, _OPEN, _CLOSE, _SLASH = b"\t\n <>/"
 _RELATION_COLUMN = 5

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.bundle._encoder import BundledEncoder
 from sklearn_compdist.compose._functional import TensorComposer
 from sklearn_compdist.phrases import PhraseEncoder
@@ -15,7 +16,6 @@ from sklearn_compdist.phrases._phrase import ARGUMENT_ROLES
 from sklearn_compdist.phrases._sense_vectors import correlate
 from sklearn_compdist.senses import Sense
 from sklearn_compdist.senses._description import describe_senses
-from sklearn_compdist.space._base import unit_rows
 
 
 class WordExplanation(NamedTuple):

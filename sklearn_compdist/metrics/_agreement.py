@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_consistent_length
 
+from sklearn_compdist._arrays import group_by
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.metrics._scorers import check_vector, number_labels, rank_correlation
-from sklearn_compdist.phrases._disambiguation import group_by
 
 _MIN_SHARED_PAIRS = 3
 

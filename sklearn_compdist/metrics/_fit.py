@@ -6,12 +6,11 @@ from functools import cached_property, singledispatch
 import numpy as np
 from sklearn.utils import gen_batches
 
+from sklearn_compdist._arrays import group_by, unit_rows
 from sklearn_compdist._cache import Arrays, cached, memoized
 from sklearn_compdist.exceptions import CorpusError
-from sklearn_compdist.phrases._disambiguation import group_by
 from sklearn_compdist.phrases._lexicon import Lexicon
 from sklearn_compdist.phrases._phrase import ARGUMENT_ROLES, ROLE_TAGS
-from sklearn_compdist.space._base import unit_rows
 
 ROLES = (*ARGUMENT_ROLES, "adjective", "modifier")
 

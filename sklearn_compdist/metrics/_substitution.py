@@ -8,12 +8,12 @@ from sklearn.base import clone
 from sklearn.utils import Tags, check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._validation import DefaultPartsMixin
 from sklearn_compdist.compose import AdditiveComposer, Composer
 from sklearn_compdist.metrics._fit import ROLES, RoleFit
 from sklearn_compdist.metrics._similarity import CosineSimilarity, Similarity
 from sklearn_compdist.phrases import EncodedPhrases
-from sklearn_compdist.space._base import unit_rows
 
 
 class SubstitutionSimilarity(DefaultPartsMixin, Similarity):

@@ -1,10 +1,9 @@
 """Choose each word's sense and vector, with the phrase's other words as its context."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist._arrays import group_by, unit_rows
 from sklearn_compdist._cache import memoized
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.phrases._encoded import PhraseBlock
@@ -15,17 +14,9 @@ from sklearn_compdist.phrases._sense_vectors import SenseRule, correlate
 from sklearn_compdist.phrases._unknown import bare_spelling, spelling_vectors
 from sklearn_compdist.senses._contexts import mean_vectors
 from sklearn_compdist.senses._induction import SenseInventory
-from sklearn_compdist.space._base import unit_rows
 
 _CONTEXT_ELEMENTS = 1 << 17  # A batch of contexts stays in the processor's cache.
 _SENTENCE_REACH = 50  # In a long text, the words that count as a word's sentence.
-
-
-def group_by(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Yield each distinct integer with the indices where it stands."""
-    order = np.argsort(keys, kind="stable")
-    distinct, starts = np.unique(keys[order], return_index=True)
-    yield from zip(distinct.tolist(), np.split(order, starts[1:]), strict=False)
 
 
 def context_links(grammar: Grammar, inventory: SenseInventory) -> np.ndarray:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._tokeniser import as_data, tokenise
 from sklearn_compdist.space import Space
-from sklearn_compdist.space._readings import TAGS, form_counts
 from sklearn_compdist.text import fold, normalize
+from sklearn_compdist.text._scanner import as_data, tokenise
+from sklearn_compdist.text._tags import TAGS
 
 CONTENT_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
 FORMS_OF_BE = frozenset(("am", "are", "be", "been", "being", "is", "was", "were", "'m", "'re"))
@@ -132,7 +132,7 @@ class Tokenizer:
             return Token(text, {"PUNCT": 1}, {})
         if tag := _own_tag(text):
             return Token(text, {tag if tag in CONTENT_TAGS else "X": 1}, {})
-        counts = form_counts(self.corpus, text) if self.corpus and self.is_tagged else {}
+        counts = self.corpus.form_counts(text) if self.corpus and self.is_tagged else {}
         if not counts:
             if fold(text) in _ENGLISH and (self.is_english or self.space.find(text) < 0):
                 return Token(text, {_ENGLISH[fold(text)]: 1}, {})

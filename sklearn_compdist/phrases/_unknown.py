@@ -5,8 +5,8 @@ from hashlib import shake_128
 
 import numpy as np
 
-from sklearn_compdist.space._readings import TAGS
 from sklearn_compdist.text import fold
+from sklearn_compdist.text._tags import TAGS
 
 
 def bare_spelling(word: str) -> str:

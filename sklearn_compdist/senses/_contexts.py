@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist._validation import kernel_input
-from sklearn_compdist.space._base import unit_rows
 
 
 @kernel(fastmath={"contract", "reassoc"})

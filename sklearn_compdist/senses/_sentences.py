@@ -7,9 +7,8 @@ import numpy as np
 
 from sklearn_compdist._cache import memoized
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._tokeniser import as_data, tokenise
-from sklearn_compdist.space._readings import form_counts
 from sklearn_compdist.text import fold
+from sklearn_compdist.text._scanner import as_data, tokenise
 
 _PMI_WINDOW = 5
 _MAX_PMI_OCCURRENCES = 200_000
@@ -99,7 +98,7 @@ class SentenceReader:
         return [self._look_up(part) for part in parts if part] if len(parts) > 1 else [token]
 
     def _look_up(self, text: str) -> Token:
-        counts = form_counts(self.corpus, text)
+        counts = self.corpus.form_counts(text)
         ids = {word: self.corpus.word_ids[word] for word in counts}
         usual = ids[max(counts, key=counts.__getitem__)] if counts else -1
         return Token(fold(text), frozenset(ids.values()), usual)

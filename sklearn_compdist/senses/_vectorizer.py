@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags, check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._cache import memoized
 from sklearn_compdist._validation import DefaultPartsMixin, check_dense_size, check_option
 from sklearn_compdist.corpus import Corpus
@@ -18,7 +19,6 @@ from sklearn_compdist.senses._contexts import mean_vectors
 from sklearn_compdist.senses._instances import check_instances, rows_by_word
 from sklearn_compdist.senses._sentences import Context, SentenceReader, Target, positive_pmi
 from sklearn_compdist.space import CountSpace, Space
-from sklearn_compdist.space._base import unit_rows
 from sklearn_compdist.space._parameter import fit_space
 
 # The weight of a word that is no more frequent near the target than elsewhere.

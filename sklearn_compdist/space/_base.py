@@ -5,18 +5,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._cache import memoized
-from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.exceptions import UnknownWordError
-from sklearn_compdist.space._readings import TAGS, usual_reading
+from sklearn_compdist.space._readings import usual_reading
 from sklearn_compdist.space._vector_export import write_word2vec
+from sklearn_compdist.text._tags import CONTENT_TAGS, TAGS
 
 
 class Space(BaseEstimator, ABC):
@@ -53,12 +54,12 @@ class Space(BaseEstimator, ABC):
         key = ("vocabulary", self.fingerprint_)
         return memoized(key, lambda: {word: row for row, word in enumerate(words)}, 80 * len(words))
 
-    def corpus_rows(self, corpus: Corpus, *, contexts_only: bool = False) -> np.ndarray:
+    def corpus_rows(self, corpus: WordIndex, *, contexts_only: bool = False) -> np.ndarray:
         """Return the row of each of a corpus's words, or -1 where it has no vector.
 
         Parameters
         ----------
-        corpus : Corpus
+        corpus : Corpus or WordIndex
         contexts_only : bool, default=False
             Whether function words and stop words get -1 too.
 
@@ -76,9 +77,34 @@ class Space(BaseEstimator, ABC):
         key = ("rows", self.fingerprint_, corpus.fingerprint, contexts_only)
         return memoized(key, compute, 4 * len(corpus.words))
 
-    def _corpus_rows(self, corpus: Corpus) -> np.ndarray:
+    def _corpus_rows(self, corpus: WordIndex) -> np.ndarray:
         rows = self.vocabulary_
         return np.array([rows.get(word, -1) for word in corpus.words], np.int32)
+
+    @property
+    def mean_vector(self) -> np.ndarray:
+        """The mean of all vectors."""
+        key, vectors = ("mean vector", self.fingerprint_), self.vectors_
+        return memoized(key, lambda: vectors.mean(axis=0, dtype=np.float64), 8 * vectors.shape[1])
+
+    @property
+    def word_length(self) -> float:
+        """The length of a typical vector."""
+        sample = self.vectors_[:: 1 + len(self.vectors_) // 200]
+        key = ("word length", self.fingerprint_)
+        return memoized(key, lambda: float(np.median(np.linalg.norm(sample, axis=1))), 64)
+
+    def original_rows(self, rows: np.ndarray) -> np.ndarray:
+        """Replace each row that only repeats a pretrained vector by that vector's first row."""
+        copied, rows = self._copied_rows(), np.array(rows, np.intp)
+        is_copy = rows >= len(self.vectors_) - len(copied)
+        rows[is_copy] = copied[rows[is_copy] - len(self.vectors_)]
+        return rows
+
+    @property
+    def _index(self) -> WordIndex | None:
+        """The words whose forms this space knows."""
+        return getattr(self, "corpus_", None)
 
     def _stop_list(self) -> Collection[str]:
         return ()
@@ -99,7 +125,7 @@ class Space(BaseEstimator, ABC):
         -------
         int
         """
-        corpus = getattr(self, "corpus_", None)
+        corpus = self._index
         text, _, own_tag = word.rpartition("/")
         own_tag = own_tag.upper()
         # The slash of "km/h" marks no tag.
@@ -158,11 +184,9 @@ class Space(BaseEstimator, ABC):
         -------
         rows, cosines : ndarray of shape (n, n_neighbors), nearest first
         """
-        table, copied = self._own_vectors(), self._copied_rows()
+        table = self._own_vectors()
         exclude = np.empty((len(vectors), 0), int) if exclude is None else exclude
-        exclude = exclude.reshape(len(vectors), -1).copy()
-        is_copy = exclude >= len(table)
-        exclude[is_copy] = copied[exclude[is_copy] - len(table)]
+        exclude = self.original_rows(exclude.reshape(len(vectors), -1))
         n_neighbors = min(n_neighbors, len(table) - exclude.shape[1])
         queries = unit_rows(vectors).astype(table.dtype)
         rows = np.empty((len(queries), n_neighbors), np.intp)
@@ -237,18 +261,12 @@ class Space(BaseEstimator, ABC):
         return tags
 
 
-def unit_rows(vectors: Any) -> np.ndarray:
-    """Scale vectors along the last axis to length 1; zero vectors stay zero."""
-    norms = np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64))
-    return vectors / np.where(norms > 0, norms, 1)[..., None].astype(vectors.dtype)
-
-
-def content_words(corpus: Corpus, stop_list: Collection[str]) -> np.ndarray:
+def content_words(corpus: WordIndex, stop_list: Collection[str]) -> np.ndarray:
     """Mark the nouns, verbs, adjectives and adverbs, bar stop words.
 
     With no tags, the most frequent 1% of the words, up to 150, stand for the function words.
     """
-    tags = ("NOUN", "VERB", "ADJ", "ADV") if corpus.is_tagged else ("X",)
+    tags = CONTENT_TAGS if corpus.is_tagged else ("X",)
     is_content = np.isin(corpus.word_tags, tags)
     if not corpus.is_tagged:
         words = np.flatnonzero(is_content)

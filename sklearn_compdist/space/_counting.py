@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist._arrays import cuts
 from sklearn_compdist._cache import Arrays, checkpoint
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._pages import release_pages
@@ -45,12 +46,12 @@ def count_words(
     """
     shards = _shards(corpus)
     entries = np.minimum(4 * corpus.word_counts[:n_words], len(basis))
-    cuts = _cuts(entries, _ENTRIES_PER_BLOCK)
+    bounds = cuts(entries, _ENTRIES_PER_BLOCK)
     count_shard = partial(_count_shard, corpus, basis, n_words)
     wave = max(_SHARDS_PER_WAVE, 2 * count_workers(n_jobs))
-    key = fingerprint(corpus.fingerprint, vars(basis), cuts, shards)
+    key = fingerprint(corpus.fingerprint, vars(basis), bounds, shards)
     with checkpoint(("counts", key)) as stored:
-        total = _Total(cuts, len(basis), stored.load(), n_jobs)
+        total = _Total(bounds, len(basis), stored.load(), n_jobs)
         n_saved, saved_at = total.n_shards, time.monotonic()
         try:
             # In waves, because joblib runs ahead of a slow consumer without limit.
@@ -88,9 +89,9 @@ class _Total:
     """The sum of the first `n_shards` shards, in blocks of rows, and the next shards' counts."""
 
     def __init__(
-        self, cuts: list[int], n_columns: int, stored: Arrays | None, n_jobs: int | None
+        self, bounds: list[int], n_columns: int, stored: Arrays | None, n_jobs: int | None
     ) -> None:
-        self.bounds, self.n_jobs = list(pairwise(cuts)), n_jobs
+        self.bounds, self.n_jobs = list(pairwise(bounds)), n_jobs
         self.parts: list[sparse.csr_array] = []
         self.n_shards = 0 if stored is None else int(stored["n_shards"][0])
         self.blocks = [
@@ -150,11 +151,6 @@ def _passages_around(
         sentences = np.searchsorted(corpus.sentence_starts, positions[batch], "right") - 1
         starts = corpus.sentence_starts[sentences]
         lengths = corpus.sentence_starts[sentences + 1] - starts
-        for a, b in pairwise(_cuts(lengths, SHARD_TOKENS)):
+        for a, b in pairwise(cuts(lengths, SHARD_TOKENS)):
             passage = Passage.of_sentences(corpus, starts[a:b], lengths[a:b])
             yield passage, passage.starts[:-1] + positions[batch[a:b]] - starts[a:b], batch[a:b]
-
-
-def _cuts(sizes: np.ndarray, limit: int) -> list[int]:
-    """Cut items into runs whose sizes sum to about `limit`."""
-    return [0, *(np.flatnonzero(np.diff(np.cumsum(sizes) // limit)) + 1).tolist(), len(sizes)]

@@ -10,11 +10,12 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.utils import check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._cache import Arrays, cached
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.space._base import Space, unit_rows
+from sklearn_compdist.space._base import Space
 from sklearn_compdist.space._count_space import CountSpace
 
 _FREQUENT_WORDS = 20_000

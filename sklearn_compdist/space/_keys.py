@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sklearn_compdist.corpus._vocabulary import UNTAGGED
-from sklearn_compdist.space._readings import TAGS
 from sklearn_compdist.text import fold, normalize
+from sklearn_compdist.text._tags import TAGS
 
 _TAGGED = re.compile(rf"(.+)[/_|]({'|'.join(TAGS)})")
 _ENTITY = re.compile(r"(.+)\|[A-Z_]{3,}")  # sense2vec has "Paris|GPE".

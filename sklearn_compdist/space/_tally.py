@@ -8,7 +8,7 @@ from numba import uint64
 from scipy import sparse
 
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.corpus._bytes import prefetch
+from sklearn_compdist.text._bytes import prefetch
 
 # A span is a run of `Contexts.columns`, packed as its start, its length and a place to skip.
 NO_SKIP = 0xFFFF

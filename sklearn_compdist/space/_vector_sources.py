@@ -13,10 +13,10 @@ from xxhash import xxh3_128
 
 from sklearn_compdist._cache import Arrays, cached, checksum
 from sklearn_compdist._fingerprint import fingerprint
-from sklearn_compdist.corpus._strings import StringTable
 from sklearn_compdist.exceptions import FormatError
 from sklearn_compdist.space._vector_files import label_files, read_vectors
 from sklearn_compdist.space._vector_text import Batch, check_size
+from sklearn_compdist.text._strings import StringTable
 
 _GLANCE_NUMBERS = 2**20
 

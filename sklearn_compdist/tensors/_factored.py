@@ -9,16 +9,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist._arrays import slices
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.tensors._rows import mix_rows, project_rows
 
 BLOCK_ELEMENTS = 1 << 23
 _SMALL_MATRIX_ELEMENTS = 1 << 19
-
-
-def slices(length: int, size: int) -> list[slice]:
-    """Batches as from `gen_batches`, whose parameter checks cost more than a small batch."""
-    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,14 +6,14 @@ import numpy as np
 from numba import uint64
 
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.corpus import _characters as c
-from sklearn_compdist.corpus._characters import character_at, character_kinds
-from sklearn_compdist.corpus._chunk import MAX_LINE_BYTES
-from sklearn_compdist.corpus._strings import StringTable
+from sklearn_compdist.text import _characters as c
+from sklearn_compdist.text._characters import character_at, character_kinds
+from sklearn_compdist.text._strings import StringTable
 
 LAYOUTS = ("lines", "paragraphs", "wrapped")
 CUT_TOKENS = 1000  # a sentence that runs on is cut after this many
 PADDING = 4
+MAX_TOKEN_BYTES = 2**20
 
 _VOWELS = sum(1 << (letter & 31) for letter in b"aeiouy")
 _A, _DOT = b"a."
@@ -119,7 +119,7 @@ def _scan(
             while kind == c.MARK or kind == first == c.PERIOD:
                 end = after
                 kind, after = character_at(data, end, kinds)
-        if end - start > MAX_LINE_BYTES:
+        if end - start > MAX_TOKEN_BYTES:
             return start, 0, 0
 
         is_new = (n_feeds or n_returns) >= n_breaks or length == CUT_TOKENS

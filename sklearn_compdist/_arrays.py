@@ -1,0 +1,38 @@
+"""Small array routines that every subpackage needs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+
+def slices(length: int, size: int) -> list[slice]:
+    """Batches as from `gen_batches`, whose parameter checks cost more than a small batch."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The integers from each start up to its stop, end to end."""
+    lengths = stops - starts
+    return np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+
+
+def cuts(sizes: np.ndarray, limit: int) -> list[int]:
+    """Cut items into runs whose sizes sum to about `limit`; return the bounds of the runs."""
+    return [0, *(np.flatnonzero(np.diff(np.cumsum(sizes) // limit)) + 1).tolist(), len(sizes)]
+
+
+def group_by(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield each distinct integer with the indices where it stands."""
+    order = np.argsort(keys, kind="stable")
+    ordered = keys[order]
+    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    for start, stop in zip([0, *starts.tolist()], [*starts.tolist(), len(keys)], strict=True):
+        if stop > start:
+            yield int(ordered[start]), order[start:stop]
+
+
+def unit_rows(vectors: Any) -> np.ndarray:
+    """Scale vectors along the last axis to length 1; zero vectors stay zero."""
+    norms = np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64))
+    return vectors / np.where(norms > 0, norms, 1)[..., None].astype(vectors.dtype)
