@@ -14,15 +14,13 @@ from sklearn.utils import Bunch
 
 from sklearn_compdist import experiments
 from sklearn_compdist._validation import check_option
+from sklearn_compdist._wording import printable
 from sklearn_compdist.cli._console import print_json
 from sklearn_compdist.cli._options import add_model_options
 from sklearn_compdist.cli._outputs import check_outputs, write_output
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import load_rating_sets
 from sklearn_compdist.experiments import Evaluation
-from sklearn_compdist.experiments._evaluation import only_scored
-from sklearn_compdist.experiments._export import plain_records
-from sklearn_compdist.experiments._tables import LEGEND, gap_notes, printable
 
 _OUTPUTS = {
     "csv": "write the records as CSV",
@@ -126,12 +124,12 @@ def run_and_print(
         result = experiments.evaluate(corpus, rated, models=models, preset=preset, n_jobs=n_jobs)
         evaluations.append(result)
         if as_json:
-            for note in gap_notes(only_scored(result)):
+            for note in result.notes():
                 print(f"{printable(result.name)}: {note}", file=sys.stderr)
         else:
             print(experiments.to_text(result), end="\n\n", flush=True)
     if as_json:
-        print_json(plain_records(evaluations))
+        print_json(experiments.to_records(evaluations))
     else:
-        print("\n".join(LEGEND))
+        print("\n".join(experiments.legend(evaluations)))
     return evaluations

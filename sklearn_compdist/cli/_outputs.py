@@ -8,19 +8,19 @@ from itertools import combinations
 from pathlib import Path
 
 from sklearn_compdist._output import FileKind, atomic_write, check_output, first_bytes
-from sklearn_compdist.experiments._tables import printable
+from sklearn_compdist._wording import printable
 
 # How the file of each option starts.
 _SIGNATURES = {
-    "--csv": rb'"dataset","model","senses","rho",.*"agreement_mean"\r?\n',
-    "--latex": rb"% rho: Spearman's correlation with every individual rating",
+    "--csv": rb'"dataset","model","senses",.*"p_senses","p_best",',
+    "--latex": rb"(% .*\n)+% Intervals and p-values resample",
     "--report": rb"(?s)<!DOCTYPE html>.*<title>Composition models against human ratings</title>",
 }
 
 
 def _kind(option: str) -> FileKind:
     def recognizes(path: Path) -> bool:
-        start = first_bytes(path, 1024)
+        start = first_bytes(path, 8192)
         return not start or re.match(_SIGNATURES[option], start) is not None
 
     return FileKind(f"an output of {option}", recognizes)

@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 from typing import Any
 
+from sklearn.pipeline import Pipeline
+
 from sklearn_compdist import __version__
+from sklearn_compdist._plot_extra import plot_extra
+from sklearn_compdist._wording import describe_variant, printable
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.experiments import Evaluation
-from sklearn_compdist.experiments._evaluation import only_scored
-from sklearn_compdist.experiments._tables import LEGEND, describe_variant, make_tables, printable
+from sklearn_compdist.datasets import RatedPairs
+from sklearn_compdist.experiments import Evaluation, legend
+from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.plotting import HighLowDisplay, RatingDisplay, ScoreDisplay
-from sklearn_compdist.plotting._base import plot_extra
 
 # The command imports this module only when it is asked for a report.
 with plot_extra():
@@ -27,11 +30,8 @@ def to_html(evaluations: Sequence[Evaluation], corpus: Corpus, preset: str) -> s
     environment.filters["printable"] = printable
     template = files(__package__).joinpath("_report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
-        sections=[
-            (result, make_tables(result), list(_plots(result)))
-            for result in map(only_scored, evaluations)
-        ],
-        legend=LEGEND,
+        sections=[(e, e.tables(), list(_plots(e.scored()))) for e in evaluations],
+        legend=legend(evaluations),
         settings=_settings(evaluations, corpus, preset),
         version=__version__,
     )
@@ -42,7 +42,9 @@ def _plots(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
         return
     variant = best["model"], best["senses"]
     name, predicted = describe_variant(*variant), evaluation.similarities[variant]
-    yield _image(ScoreDisplay(evaluation).plot, (9.6, 4), "Each model's rho with its interval")
+    yield _image(ScoreDisplay(evaluation).plot, (9.6, 4), "Each model's score and interval")
+    if not isinstance(evaluation.task, RatedPairs):
+        return
     display = RatingDisplay(evaluation.ratings, predicted, name=f"{name}, on mean ratings")
     yield _image(display.plot, (5.2, 4), f"Similarities of {name} against mean ratings")
     if evaluation.high is not None:
@@ -60,17 +62,19 @@ def _image(plot: Callable[[Any], object], size: tuple[float, float], text: str) 
 
 def _settings(evaluations: Sequence[Evaluation], corpus: Corpus, preset: str) -> dict[str, str]:
     """The corpus and the steps, with their default parameters too."""
-    name = f"{corpus.path.name}: " if corpus.path else ""
-    settings = {
-        "corpus": f"{name}{corpus.n_tokens:,} tokens in {corpus.n_sentences:,} sentences",
-        "corpus fingerprint": corpus.fingerprint,
-        "preset": preset,
-    }
+    described = repr(corpus)
+    if isinstance(corpus, Corpus):
+        name = f"{corpus.path.name}: " if corpus.path else ""
+        described = f"{name}{corpus.n_tokens:,} tokens in {corpus.n_sentences:,} sentences"
+    settings = {"corpus": described, "corpus fingerprint": corpus.fingerprint, "preset": preset}
     pipelines = {key: p for result in evaluations for key, p in result.pipelines.items()}
     words: dict[str, str] = {}
     models = {}
     for (model, senses), pipeline in pipelines.items():
-        encoder = _spell_out(pipeline["words"])
+        if not (isinstance(pipeline, Pipeline) and isinstance(pipeline[0], PhraseEncoder)):
+            models[model] = repr(pipeline)
+            continue
+        encoder = _spell_out(pipeline[0])
         label = describe_variant("words", senses)
         if words.setdefault(label, encoder) != encoder:
             words[f"{label}, for {model}"] = encoder

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from sklearn.utils import Bunch
 
 from sklearn_compdist.phrases import Phrase
-from sklearn_compdist.phrases._phrase import Grammar
 from sklearn_compdist.text import fold
 
 T = TypeVar("T", bound=Hashable)
@@ -44,17 +43,17 @@ def number(keys: Iterable[T]) -> tuple[list[T], NDArray[np.intp]]:
     return list(ids), places
 
 
-def phrase_key(phrase: Phrase | str) -> str:
+def phrase_key(phrase: object) -> str:
     """What two phrases share when they differ only in letter case or typography."""
-    if isinstance(phrase, str):
-        text, shape = phrase, ""
-    else:
+    if isinstance(phrase, Phrase):
         text, shape = " ".join(phrase.words), _shape(phrase.grammar)
+    else:
+        text, shape = str(phrase), ""
     return f"{fold(text).removesuffix('.')}\t{shape}"
 
 
 @cache
-def _shape(grammar: Grammar) -> str:
+def _shape(grammar: Hashable) -> str:
     return f"{grammar}\t"
 
 

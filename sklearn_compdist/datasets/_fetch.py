@@ -50,12 +50,6 @@ def fetch_ratings(
     ------
     OSError
         If the download fails. The message says which file to put where.
-
-    Examples
-    --------
-    >>> from sklearn_compdist.datasets import fetch_ratings
-    >>> fetch_ratings("gs2011").data.shape  # doctest: +SKIP
-    (199, 2)
     """
     if name not in PUBLIC_SETS:
         raise ValueError(f"name must be one of {', '.join(PUBLIC_SETS)}; got {name!r}.")

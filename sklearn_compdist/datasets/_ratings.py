@@ -140,14 +140,6 @@ def load_rating_sets(
     -------
     dict of str to Bunch
         Each set under its name, as from :func:`load_ratings`.
-
-    Examples
-    --------
-    >>> import polars as pl
-    >>> from sklearn_compdist.datasets import load_rating_sets
-    >>> table = pl.DataFrame({"word1": ["dog"], "word2": ["hound"], "score": [6.5]})
-    >>> list(load_rating_sets(table))
-    ['ratings']
     """
     return _load_sets(source, per_rater, pattern, columns, encoding)
 

@@ -1,51 +1,61 @@
-"""Run named models on a rated set."""
+"""Run models on a task."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import Bunch
+from sklearn.model_selection import GroupKFold, check_cv
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Bunch, get_tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.datasets import RatedPairs, Task
 from sklearn_compdist.exceptions import CorpusError, PhraseShapeError
-from sklearn_compdist.experiments._evaluation import Evaluation, RatedPairs
+from sklearn_compdist.experiments._evaluation import Evaluation, Variant, make_records
 from sklearn_compdist.experiments._presets import default_models, make_model
 from sklearn_compdist.phrases import EncodedPhrases, PhraseEncoder
 from sklearn_compdist.phrases._input import distinct_items
 from sklearn_compdist.phrases._lookup import _Reader
 
-_MIN_READABLE = 0.1  # The share of pairs that a set needs for a ρ: see `_readable_share`.
-_SCORES = ("rho", "rho_mean", "rho_low", "rho_high")
+_MIN_READABLE = 0.1  # The share of pairs that a set needs for a score: see `_readable_share`.
 _NO_ROLES = "the words' roles are not sure (give a pattern, or a column for each role)"
 
 
 def evaluate(
     corpus: Corpus,
-    rated: Bunch,
+    task: Task | Bunch | None = None,
     *,
-    models: Sequence[str] | None = None,
+    models: Sequence[str] | Mapping[str, Any] | None = None,
     preset: str = "default",
+    cv: Any = 5,
     n_jobs: int | None = None,
+    rated: Bunch | None = None,
 ) -> Evaluation:
-    """Score models on a rated set, without and with senses, with intervals and tests.
+    """Score models on a task, with intervals and tests.
 
-    A model is left out if it has no meaning for the set's phrases, or if it needs a parse or
-    parts of speech that the corpus lacks. Its ρ is NaN if nearly every pair has a side whose
-    words are mostly unknown.
+    A model is left out if it has no meaning for the task's phrases, or needs what the corpus
+    lacks. Its score is NaN if nearly every pair has a side whose words are mostly unknown.
 
     Parameters
     ----------
-    corpus : Corpus
-    rated : Bunch
-        From `load_ratings(..., per_rater=True)`.
-    models : sequence of str, default=None
-        None takes `default_models(preset)`.
+    corpus : Corpus or Lexicon
+        What the named models learn from.
+    task : Task, or the Bunch from `load_ratings(..., per_rater=True)`
+    models : sequence of str, or dict of str to str or estimator, default=None
+        Names for `make_model`, each run without and with senses; or labels, each with a name or
+        an estimator, which is cloned. None takes `default_models(preset)`.
     preset : str, default="default"
         See `make_model`.
+    cv : int or splitter, default=5
+        An estimator that may learn from the target is scored on its out-of-fold predictions.
+        The folds must keep each of the task's groups whole.
     n_jobs : int, default=None
+    rated : Bunch, default=None
+        Another name for `task`.
 
     Returns
     -------
@@ -59,54 +69,136 @@ def evaluate(
     >>> [(record["model"], record["senses"], record["coverage"]) for record in result.records]
     [('additive', False, 1.0), ('additive', True, 1.0)]
     """
-    if not isinstance(rated, Bunch):
-        raise TypeError("rated must be the Bunch that load_ratings(..., per_rater=True) returns.")
-    if isinstance(models, str):
-        raise TypeError(f"models must be a list of names. Write [{models!r}].")
-    models = default_models(preset) if models is None else models
-    pipelines = {
-        (model, senses): make_model(corpus, model, senses=senses, preset=preset, n_jobs=n_jobs)
-        for model, senses in product(models, (False, True))
-        if not (model == "best" and senses)  # It is one configuration.
-    }
-    pairs = RatedPairs(rated)
+    task = rated if task is None else task
+    task = RatedPairs(task) if isinstance(task, Bunch) else task
+    if not isinstance(task, Task):
+        raise TypeError("task must be a Task, or the Bunch from load_ratings(..., per_rater=True).")
+    estimators = _estimators(corpus, models, preset, n_jobs)
     encodings: dict[str, EncodedPhrases] = {}
     unknown: set[str] = set()
-    similarities, coverage, readable, left_out = {}, {}, {}, {}
-    for variant in progress(pipelines, repr(rated.name), unit="model"):
-        pipeline = clone(pipelines[variant])
-        settings = fingerprint(pipeline["words"].get_params(deep=False) | {"corpus": None})
+
+    def encode(encoder: PhraseEncoder) -> EncodedPhrases:
+        if (settings := fingerprint(encoder)) not in encodings:
+            encodings[settings] = encoder.fit_transform(task.data)
+            unknown.update(_unknown(encoder, encodings[settings], task.data))
+        return encodings[settings]
+
+    predictions, facts, unreadable, left_out = {}, {}, set(), {}
+    for variant in progress(estimators, repr(task.name), unit="model"):
+        model, encoded = clone(estimators[variant], safe=False), None
         try:
-            if settings not in encodings:
-                encodings[settings] = pipeline["words"].fit_transform(pairs.phrases)
-                unknown |= _unknown(pipeline["words"], encodings[settings], pairs.phrases)
-            encoded = encodings[settings]
-            # Models learn from the corpus and never from the pairs, so one pair fits them.
-            similarities[variant] = pipeline[1:].fit(encoded[:1]).predict(encoded)
-            coverage[variant] = float(encoded.known.mean())
-            readable[variant] = _readable_share(encoded)
+            if may_learn := _may_learn(model):
+                values, model = _predict_out_of_fold(model, task, cv)
+            if (encoder := _encoder(model)) is not None:
+                encoded = encode(encoder)
+            if not may_learn:
+                # These steps learn from the corpus and never from the pairs, so one pair fits them.
+                values = model[1:].fit(encode(model[0])[:1]).predict(encoded)
         except PhraseShapeError:
-            has_roles = all(group.grammar.has_roles for group in encoded.groups)
-            left_out[variant] = "no meaning for these phrases" if has_roles else _NO_ROLES
-        except CorpusError:
-            if corpus.is_parsed and corpus.is_tagged:
-                raise
-            lack = "parts of speech" if corpus.is_parsed else "dependency parse"
-            left_out[variant] = f"the corpus has no {lack}"
-    records = pairs.score(similarities, coverage)
-    for record in records:
-        if readable[record["model"], record["senses"]] < _MIN_READABLE:
-            record |= dict.fromkeys(_SCORES, np.nan) | {k: None for k in record if k[:2] == "p_"}
+            is_sure = encoded is None or _has_roles(encoded)
+            left_out[variant] = "no meaning for these phrases" if is_sure else _NO_ROLES
+            continue
+        except CorpusError as error:
+            left_out[variant] = _reason(error, corpus)
+            continue
+        predictions[variant] = _check_predictions(values, variant[0], task)
+        coverage = None if encoded is None else float(encoded.known.mean())
+        facts[variant] = {"coverage": coverage, "cross_validated": may_learn}
+        if encoded is not None and _readable_share(encoded) < _MIN_READABLE:
+            unreadable.add(variant)
     return Evaluation(
-        name=rated.name,
-        records=records,
-        ratings=pairs.means,
-        high=pairs.high,
-        similarities=similarities,
-        pipelines={variant: pipelines[variant] for variant in similarities},
+        name=task.name,
+        task=task,
+        records=make_records(task, predictions, facts, unreadable),
+        similarities=predictions,
+        pipelines={variant: estimators[variant] for variant in predictions},
         left_out=left_out,
         unknown_words=sorted(unknown),
     )
+
+
+def _estimators(corpus: Corpus, models: Any, preset: str, n_jobs: int | None) -> dict[Variant, Any]:
+    models = default_models(preset) if models is None else models
+    if not isinstance(models, Mapping):
+        if isinstance(models, str):
+            raise TypeError(f"models must be a list of names. Write [{models!r}].")
+        if hasattr(models, "fit") or not all(isinstance(name, str) for name in models):
+            raise TypeError("An estimator needs a label. Write models={'mine': estimator}.")
+        models = {name: name for name in models}
+    estimators = {}
+    for label, model in models.items():
+        if isinstance(model, str):
+            # Each of the best models is one configuration.
+            for senses in (False,) if model.startswith("best") else (False, True):
+                estimators[str(label), senses] = make_model(
+                    corpus, model, senses=senses, preset=preset, n_jobs=n_jobs
+                )
+        elif hasattr(model, "fit") and hasattr(model, "predict"):
+            estimators[str(label), getattr(_encoder(model), "senses", None) is not None] = model
+        else:
+            raise TypeError(f"models[{label!r}] must be a name, or have fit and predict.")
+    return estimators
+
+
+def _encoder(model: Any) -> PhraseEncoder | None:
+    """The PhraseEncoder with which a pipeline, or the winner of a search, starts."""
+    model = getattr(model, "best_estimator_", model)
+    if isinstance(model, Pipeline):
+        return _encoder(model[0])
+    return model if isinstance(model, PhraseEncoder) else None
+
+
+def _may_learn(model: Any) -> bool:
+    """Only this library's own steps are known to ignore the target and the other pairs."""
+    if not (isinstance(model, Pipeline) and isinstance(model[0], PhraseEncoder)):
+        return True
+    return any(
+        not type(step).__module__.startswith("sklearn_compdist.")
+        or get_tags(step).target_tags.required
+        for _, step in model.steps
+        if step not in (None, "passthrough")
+    )
+
+
+def _predict_out_of_fold(model: Any, task: Task, cv: Any) -> tuple[np.ndarray, Any]:
+    """Each row's prediction by a clone that has not seen its group, and the last such clone."""
+    X, y, groups = task.data, task.target, task.groups
+    if isinstance(cv, int):
+        cv = GroupKFold(min(cv, max(2, groups.max() + 1)), shuffle=True, random_state=0)
+    folds = list(check_cv(cv).split(X, y, groups))
+    tested = np.concatenate([test for _, test in folds])
+    if not np.array_equal(np.sort(tested), np.arange(len(X))):
+        raise ValueError("cv must test each row exactly once, as GroupKFold does.")
+    if any(np.isin(groups[test], groups[train]).any() for train, test in folds):
+        raise ValueError("cv puts a group on both sides of a split. Use GroupKFold.")
+    # A search may split by groups in its turn.
+    takes_groups = get_routing_for_object(getattr(model, "cv", None)).consumes("split", ["groups"])
+    parts = []
+    for train, test in folds:
+        fitted = clone(model, safe=False)
+        fitted.fit(X[train], y[train], **({"groups": groups[train]} if takes_groups else {}))
+        parts.append(fitted.predict(X[test]))
+        if len(parts[-1]) != len(test):
+            raise ValueError(f"{model!r} made {len(parts[-1])} predictions for {len(test)} rows.")
+    return np.concatenate(parts)[np.argsort(tested)], fitted
+
+
+def _check_predictions(values: np.ndarray, label: str, task: Task) -> np.ndarray:
+    if values.size != len(task.data) or (values.dtype.kind == "f" and ~np.isfinite(values).all()):
+        raise ValueError(f"The model {label!r} must predict one finite value for each row.")
+    return values.ravel()
+
+
+def _reason(error: CorpusError, corpus: Any) -> str:
+    """Why the corpus or lexicon cannot serve a model, as part of a sentence."""
+    index = corpus if isinstance(corpus, Corpus) else getattr(corpus, "index", None)
+    if index is not None and not index.is_parsed and "parse" in str(error):
+        return "the corpus has no dependency parse"
+    return f"the corpus cannot serve it ({str(error).removesuffix('.')})"
+
+
+def _has_roles(encoded: EncodedPhrases) -> bool:
+    return all(group.grammar.has_roles for group in encoded.groups)
 
 
 def _readable_share(encoded: EncodedPhrases) -> float:

@@ -1,44 +1,37 @@
-"""The outcome of running models on one rated set."""
+"""The outcome of running models on one task."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from sklearn.pipeline import Pipeline
-from sklearn.utils import Bunch
 
-from sklearn_compdist.metrics import high_low_test, human_agreement, spearman
-from sklearn_compdist.metrics._bootstrap import resample_spearman
-from sklearn_compdist.metrics._scorers import number_labels, pair_means
-from sklearn_compdist.metrics._significance import N_RESAMPLES, estimate
+from sklearn_compdist._statistics import summarize
+from sklearn_compdist.datasets import Task
+from sklearn_compdist.experiments._tables import Record, Table, gap_notes, make_tables
 
-# A model's name, and whether it has senses.
+# A model's label, and whether it has senses.
 Variant = tuple[str, bool]
-Record = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """Models' results on one rated set, from `evaluate`. Iterating over it gives the records.
+    """Models' results on one task, from `evaluate`. Iterating over it gives the records.
 
     Attributes
     ----------
     name : str
-        The set's name.
+    task : Task
     records : list of dict
         One for each model without and with senses, as `compdist evaluate --json` prints them.
-    ratings : ndarray of shape (n_pairs,)
-        Each pair's mean rating.
-    high : ndarray of shape (n_pairs,) or None
-        Each pair's mark, if the set has both High and Low pairs.
     similarities : dict of (model, senses) to ndarray of shape (n_pairs,)
-    pipelines : dict of (model, senses) to Pipeline
-        Unfitted.
+        The predictions.
+    pipelines : dict of (model, senses) to estimator
+        As they were given or named; only their clones are fitted.
     left_out : dict of (model, senses) to str
         Why a model has no record.
     unknown_words : list of str
-        The set's words that have no vector.
+        The task's words that have no vector.
 
     Examples
     --------
@@ -51,18 +44,51 @@ class Evaluation:
     """
 
     name: str
+    task: Task
     records: list[Record]
-    ratings: np.ndarray
-    high: np.ndarray | None
     similarities: dict[Variant, np.ndarray]
-    pipelines: dict[Variant, Pipeline]
+    pipelines: dict[Variant, Any]
     left_out: dict[Variant, str]
     unknown_words: list[str]
 
     @property
+    def ratings(self) -> np.ndarray:
+        """The task's target. For rated pairs, that is each pair's mean rating."""
+        return self.task.target
+
+    @property
+    def high(self) -> np.ndarray | None:
+        """Each pair's mark, if the set has both High and Low pairs."""
+        return getattr(self.task, "high", None)
+
+    @property
     def best(self) -> Record | None:
-        """The record with the highest `rho`, or None if no model has one."""
-        return max(only_scored(self), key=lambda record: record["rho"], default=None)
+        """The record with the highest score, or None if no model has one."""
+        return max(self.scored(), key=lambda record: record[self.task.metric], default=None)
+
+    def scored(self) -> Self:
+        """Return the evaluation in which a model whose score is NaN counts as left out."""
+        metric, unscored = self.task.metric, {}
+        for record in self:
+            if np.isnan(record[metric]):
+                reason = f"no {metric}"
+                if (coverage := record["coverage"]) is not None and coverage < 1:
+                    reason += f", since too many words are unknown (coverage {coverage:.1%})"
+                unscored[record["model"], record["senses"]] = reason
+        return replace(
+            self,
+            records=[record for record in self if not np.isnan(record[metric])],
+            similarities={v: s for v, s in self.similarities.items() if v not in unscored},
+            left_out=self.left_out | unscored,
+        )
+
+    def tables(self) -> list[Table]:
+        """Return the tables, whose cells are plain text for each format to escape."""
+        return make_tables(self.scored())
+
+    def notes(self) -> list[str]:
+        """Return a line for each reason why models have no score, or none that is defined."""
+        return gap_notes(self.scored())
 
     def __iter__(self) -> Iterator[Record]:
         return iter(self.records)
@@ -71,89 +97,53 @@ class Evaluation:
         return f"<Evaluation of {self.name!r}: {len(self.records)} records>"
 
 
-def only_scored(evaluation: Evaluation) -> Evaluation:
-    """The evaluation as tables and plots show it: a model with no `rho` counts as left out."""
-    unscored = {
-        (record["model"], record["senses"]): (
-            f"no rho, since too many words are unknown (coverage {record['coverage']:.1%})"
-        )
-        for record in evaluation
-        if np.isnan(record["rho"])
+def make_records(
+    task: Task,
+    predictions: dict[Variant, np.ndarray],
+    facts: dict[Variant, Record],
+    unreadable: Collection[Variant],
+) -> list[Record]:
+    """A record for each model. Those that know too few words get no score, and test no other."""
+    if not predictions:
+        return []
+    metric = task.metric
+    measured = {variant: task.measure(values) for variant, values in predictions.items()}
+    table = task.resample(np.array(list(predictions.values())))
+    table = table[:, ~np.isnan(table).any(axis=0)]  # A score may be undefined on some resamples.
+    resampled = {
+        variant: scores
+        for variant, scores in zip(predictions, table, strict=True)
+        if variant not in unreadable and len(scores)
     }
-    return replace(
-        evaluation,
-        records=[record for record in evaluation if not np.isnan(record["rho"])],
-        similarities={v: s for v, s in evaluation.similarities.items() if v not in unscored},
-        left_out=evaluation.left_out | unscored,
-    )
+    best = max(resampled, key=lambda variant: measured[variant][metric], default=None)
 
-
-class RatedPairs:
-    """A set's individual ratings, arranged by pair."""
-
-    def __init__(self, rated: Bunch) -> None:
-        self.rated = rated
-        self.pair_of_rating = number_labels(rated.groups, "groups")
-        first_rows = np.unique(self.pair_of_rating, return_index=True)[1]
-        self.phrases = rated.data[first_rows]
-        self.means = pair_means(rated.target, self.pair_of_rating)
-        has_marks = rated.get("high") is not None and np.isin((0, 1), rated.high).all()
-        self.high = rated.high[first_rows] if has_marks else None
-
-    def score(
-        self, similarities: dict[Variant, np.ndarray], coverage: dict[Variant, float]
-    ) -> list[Record]:
-        """A record for each model. All see the same resamples, which makes the tests paired."""
-        if not similarities:
-            return []
-        ratings, pairs = self.rated.target, self.pair_of_rating
-        table = np.array(list(similarities.values()))
-        resampled = dict(
-            zip(similarities, resample_spearman(ratings, pairs, table, N_RESAMPLES, 0), strict=True)
-        )
-        rho = {
-            variant: estimate(spearman(ratings, values[pairs]), resampled[variant])
-            for variant, values in similarities.items()
-        }
-        best = max(rho, key=lambda variant: rho[variant].value)
-
-        def p_between(one: Variant, other: Variant) -> float | None:
-            if one == other or other not in rho:
-                return None
-            gap = rho[one].value - rho[other].value
-            return estimate(gap, resampled[one] - resampled[other]).pvalue
-
-        agreement = {"agreement": self._agree("individual"), "agreement_mean": self._agree("mean")}
-        records = []
-        for variant, values in similarities.items():
-            model, senses = variant
-            high_low = (None,) * 3 if self.high is None else high_low_test(self.high, values)
-            records.append(
-                {
-                    "dataset": self.rated.name,
-                    "model": model,
-                    "senses": senses,
-                    "rho": rho[variant].value,
-                    "rho_mean": spearman(self.means, values),
-                    "n_pairs": len(self.means),
-                    "coverage": coverage[variant],
-                    "n_ratings": len(ratings),
-                    "rho_low": rho[variant].low,
-                    "rho_high": rho[variant].high,
-                    "p_rho": rho[variant].pvalue,
-                    "p_senses": p_between(variant, (model, not senses)),
-                    "p_best": p_between(variant, best),
-                    **dict(zip(("high_mean", "low_mean", "p_high_low"), high_low, strict=True)),
-                    **agreement,
-                }
-            )
-        return records
-
-    def _agree(self, against: str) -> float | None:
-        rated = self.rated
-        if rated.get("raters") is None:
+    def p_between(one: Variant, other: Variant | None) -> float | None:
+        if one == other or one not in resampled or other not in resampled:
             return None
-        rho = human_agreement(
-            rated.target, groups=rated.groups, raters=rated.raters, against=against
-        )
-        return None if np.isnan(rho) else rho
+        return summarize(resampled[one] - resampled[other])[2]
+
+    records = []
+    for variant, entries in measured.items():
+        model, senses = variant
+        if variant in resampled:
+            low, high, pvalue = summarize(resampled[variant])
+        else:
+            low, high, pvalue = np.nan, np.nan, None
+            entries |= {key: np.nan for key in entries if key.startswith(metric)}
+            entries |= {key: None for key in entries if key.startswith("p_")}
+        record = {
+            "dataset": task.name,
+            "model": model,
+            "senses": senses,
+            "n_pairs": len(task.data),
+            f"{metric}_low": low,
+            f"{metric}_high": high,
+            f"p_{metric}": pvalue,
+            "p_senses": p_between(variant, (model, not senses)),
+            "p_best": p_between(variant, best),
+            **entries,
+            **facts[variant],
+        }
+        first = "dataset", "model", "senses", metric, "rho_mean", "n_pairs", "coverage", "n_ratings"
+        records.append({key: record[key] for key in first if key in record} | record)
+    return records

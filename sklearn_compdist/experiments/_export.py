@@ -8,9 +8,15 @@ from typing import Any
 
 from tabulate import SEPARATING_LINE, tabulate
 
-from sklearn_compdist.experiments._evaluation import Evaluation, Record, only_scored
-from sklearn_compdist.experiments._tables import LEGEND, Table, make_tables, printable
+from sklearn_compdist._wording import printable
+from sklearn_compdist.experiments._evaluation import Evaluation
+from sklearn_compdist.experiments._tables import Record, Table
 
+_LEGEND = (
+    "<< and >>: senses change the score with p < 0.001. < and >: only the direction; see p.",
+    "Intervals and p-values resample the pairs. None is corrected for multiple tests.",
+    "coverage: the share of pairs whose words all have vectors. The others are scored too.",
+)
 _N_WORDS = 10
 _LATEX_SPECIALS = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
@@ -34,8 +40,14 @@ def _listed(evaluations: Evaluation | Iterable[Evaluation]) -> list[Evaluation]:
     return [evaluations] if isinstance(evaluations, Evaluation) else list(evaluations)
 
 
-def plain_records(evaluations: Evaluation | Iterable[Evaluation]) -> list[Record]:
-    """The records with None for NaN, which is null in JSON and an empty cell in CSV."""
+def legend(evaluations: Evaluation | Iterable[Evaluation]) -> list[str]:
+    """Return the lines that explain the tables of one evaluation or of several."""
+    lines = [printable(line) for result in _listed(evaluations) for line in result.task.legend]
+    return [*dict.fromkeys(lines), *_LEGEND]
+
+
+def to_records(evaluations: Evaluation | Iterable[Evaluation]) -> list[Record]:
+    """Return the records of one evaluation or of several, with None for NaN, as JSON needs."""
     return [
         {key: None if isinstance(v, float) and math.isnan(v) else v for key, v in record.items()}
         for evaluation in _listed(evaluations)
@@ -44,28 +56,10 @@ def plain_records(evaluations: Evaluation | Iterable[Evaluation]) -> list[Record
 
 
 def to_text(evaluations: Evaluation | Iterable[Evaluation]) -> str:
-    """Return the tables as `compdist evaluate` prints them.
-
-    Parameters
-    ----------
-    evaluations : Evaluation or list of Evaluation
-
-    Returns
-    -------
-    str
-
-    Examples
-    --------
-    >>> from sklearn_compdist.datasets import make_corpus, make_ratings
-    >>> from sklearn_compdist.experiments import evaluate, to_text
-    >>> result = evaluate(make_corpus().corpus, make_ratings(per_rater=True), models=["additive"])
-    >>> print(to_text(result))
-    synthetic-svo: ... pairs, ... ratings, coverage 100.0%
-    ...
-    """
+    """Return the tables of one evaluation or of several, as `compdist evaluate` prints them."""
     blocks = []
     for evaluation in _listed(evaluations):
-        scores, *others = map(_text, make_tables(only_scored(evaluation)))
+        scores, *others = map(_text, evaluation.tables())
         if words := evaluation.unknown_words:
             more = f" and {len(words) - _N_WORDS:,} more" if len(words) > _N_WORDS else ""
             scores += f"\nNo vector: {printable(', '.join(words[:_N_WORDS]))}{more}."
@@ -85,33 +79,17 @@ def _text(table: Table) -> str:
 
 
 def to_csv(evaluations: Evaluation | Iterable[Evaluation]) -> str:
-    """Return the records as CSV, with a row for each and all digits.
+    """Return the records of one evaluation or of several as CSV, with all digits.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe. A score that
-    is undefined gets an empty cell.
-
-    Parameters
-    ----------
-    evaluations : Evaluation or list of Evaluation
-
-    Returns
-    -------
-    str
-
-    Examples
-    --------
-    >>> from sklearn_compdist.datasets import make_corpus, make_ratings
-    >>> from sklearn_compdist.experiments import evaluate, to_csv
-    >>> result = evaluate(make_corpus().corpus, make_ratings(per_rater=True), models=["additive"])
-    >>> print(to_csv(result))
-    "dataset","model","senses","rho",...
-    "synthetic-svo","additive",False,...
+    is undefined, or belongs to another task, gets an empty cell.
     """
-    records = plain_records(evaluations)
+    records = to_records(evaluations)
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerows(records[:1])  # The keys.
-    writer.writerows(map(_inert, record.values()) for record in records)
+    if keys := list(dict.fromkeys(key for record in records for key in record)):
+        writer.writerow(map(_inert, keys))
+    writer.writerows([_inert(record.get(key)) for key in keys] for record in records)
     return output.getvalue()
 
 
@@ -123,31 +101,11 @@ def _inert(value: Any) -> Any:
 
 
 def to_latex(evaluations: Evaluation | Iterable[Evaluation]) -> str:
-    r"""Return the tables as LaTeX `table` environments, which need no package.
-
-    Parameters
-    ----------
-    evaluations : Evaluation or list of Evaluation
-
-    Returns
-    -------
-    str
-
-    Examples
-    --------
-    >>> from sklearn_compdist.datasets import make_corpus, make_ratings
-    >>> from sklearn_compdist.experiments import evaluate, to_latex
-    >>> result = evaluate(make_corpus().corpus, make_ratings(per_rater=True), models=["additive"])
-    >>> to_latex(result).count(r"\begin{tabular}")
-    2
-    """
-    legend = "\n".join(f"% {line}" for line in LEGEND)
-    tables = [
-        table
-        for evaluation in _listed(evaluations)
-        for table in make_tables(only_scored(evaluation))
-    ]
-    return "\n\n".join([legend, *map(_latex, tables)]) + "\n"
+    r"""Return the tables of one evaluation or of several as LaTeX that needs no package."""
+    evaluations = _listed(evaluations)
+    comments = "\n".join(f"% {line}" for line in legend(evaluations))
+    tables = [_latex(table) for evaluation in evaluations for table in evaluation.tables()]
+    return "\n\n".join([comments, *tables]) + "\n"
 
 
 def _latex(table: Table) -> str:

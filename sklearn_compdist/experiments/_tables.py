@@ -1,22 +1,21 @@
 """The papers' tables as cells of plain text, which each format then escapes for itself."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sklearn_compdist.experiments._evaluation import Evaluation, Record
+from sklearn_compdist._statistics import round_ties
+from sklearn_compdist._wording import describe_variant, printable
 from sklearn_compdist.metrics import high_low_test
-from sklearn_compdist.metrics._scorers import round_ties
 
-LEGEND = (
-    "rho: Spearman's correlation with every individual rating, as in the papers.",
-    "rho mean: with each pair's mean rating, which reads higher.",
-    "<< and >>: senses change rho with p < 0.001. < and >: only the direction; see p.",
-    "Intervals and p-values resample the pairs. None is corrected for multiple tests.",
-    "human agreement: the mean rho of each rater with the other raters.",
-    "coverage: the share of pairs whose words all have vectors. The others are scored too.",
-)
+if TYPE_CHECKING:
+    from sklearn_compdist.experiments._evaluation import Evaluation
+
+Record = dict[str, Any]
 _FEW_PAIRS = 30
 
 
@@ -30,15 +29,6 @@ class Table:
     rows: list[list[str]]
     human_rows: list[list[str]]
     notes: list[str]
-
-
-def printable(text: str) -> str:
-    """Users' text with no control character that a terminal would act on."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-
-
-def describe_variant(model: str, senses: bool) -> str:
-    return f"{model} {'with' if senses else 'without'} senses"
 
 
 def make_tables(evaluation: Evaluation) -> list[Table]:
@@ -65,73 +55,82 @@ def _left_half(table: Table) -> Table:
 
 
 def gap_notes(evaluation: Evaluation) -> list[str]:
-    """A line for each reason why models have no score, or none that is defined."""
-    notes = []
+    notes, is_rho = [], evaluation.task.metric == "rho"
     if _is_constant(evaluation.ratings):
-        notes.append("All pairs have the same mean rating, so the scores say nothing.")
+        target = "mean rating" if is_rho else "target"
+        notes.append(f"All pairs have the same {target}, so the scores say nothing.")
     elif constant := [v for v, values in evaluation.similarities.items() if _is_constant(values)]:
         listed = ", ".join(describe_variant(*variant) for variant in constant)
-        notes.append(f"Scored as 0, since all similarities are equal: {listed}.")
+        lead = "Scored as 0, since all similarities" if is_rho else "All predictions"
+        notes.append(f"{lead} are equal: {listed}.")
     left_out = evaluation.left_out
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for (model, senses), reason in left_out.items():
-        is_whole = left_out.get((model, not senses)) == reason
-        names[reason][model if is_whole else describe_variant(model, senses)] = None
+        twin = model, not senses
+        is_whole = twin not in evaluation.similarities and left_out.get(twin, reason) == reason
+        names[printable(reason)][
+            printable(model) if is_whole else describe_variant(model, senses)
+        ] = None
     return notes + [f"Left out, {why}: {', '.join(models)}." for why, models in names.items()]
 
 
 def _is_constant(values: np.ndarray) -> bool:
-    return np.ptp(round_ties(values)) == 0
+    return len(np.unique(round_ties(values) if values.dtype.kind == "f" else values)) == 1
 
 
 def _by_model(evaluation: Evaluation) -> dict[str, list[Record | None]]:
     """Each model's ambiguous and disambiguated record."""
     models: dict[str, list[Record | None]] = defaultdict(lambda: [None, None])
     for record in evaluation:
-        models[record["model"]][record["senses"]] = record
+        models[printable(record["model"])][record["senses"]] = record
     return models
 
 
 def _scores(name: str, evaluation: Evaluation) -> Table:
     """The form of tables 1 to 4 of Kartsaklis & Sadrzadeh (2013)."""
+    metric, first = evaluation.task.metric, evaluation.records[0]
+    is_rated = "n_ratings" in first
+    columns = [metric, "95% interval", *["rho mean"] * is_rated]
 
     def cells(record: Record | None) -> list[str]:
         if record is None:
-            return [""] * 3
-        interval = f"[{record['rho_low']:.2f}, {record['rho_high']:.2f}]"
-        return [f"{record['rho']:.3f}", interval, f"{record['rho_mean']:.3f}"]
+            return [""] * len(columns)
+        interval = f"[{record[f'{metric}_low']:.2f}, {record[f'{metric}_high']:.2f}]"
+        means = [f"{record['rho_mean']:.3f}"] if is_rated else []
+        return [f"{record[metric]:.3f}", interval, *means]
 
     rows = []
     for model, (plain, sensed) in _by_model(evaluation).items():
         mark, p = ("", "")
         if plain and sensed:
-            mark, p = _mark(plain, sensed), _p(sensed["p_senses"])
+            mark, p = (
+                _mark(sensed[metric] - plain[metric], sensed["p_senses"]),
+                _p(sensed["p_senses"]),
+            )
         rows.append([model, *cells(plain), mark, *cells(sensed), p])
 
-    first = evaluation.records[0]
     human_rows = []
-    if first["agreement"] is not None:
+    if first.get("agreement") is not None:
         means = first["agreement_mean"]
         agreement = [f"{first['agreement']:.3f}", "", "" if means is None else f"{means:.3f}"]
         human_rows.append(["human agreement", *agreement, "", *agreement, ""])
-    coverage = min(record["coverage"] for record in evaluation)
-    columns = ["rho", "95% interval", "rho mean"]
+    title = f"{name}: {first['n_pairs']:,} pairs"
+    if is_rated:
+        title += f", {first['n_ratings']:,} ratings"
+    if shares := [record["coverage"] for record in evaluation if record["coverage"] is not None]:
+        title += f", coverage {min(shares):.1%}"
     return Table(
-        f"{name}: {first['n_pairs']:,} pairs, {first['n_ratings']:,} ratings, "
-        f"coverage {coverage:.1%}",
-        [("", 1), ("ambiguous", 3), ("", 1), ("disambiguated", 3), ("", 1)],
+        title,
+        [("", 1), ("ambiguous", len(columns)), ("", 1), ("disambiguated", len(columns)), ("", 1)],
         ["model", *columns, "", *columns, "p"],
         rows,
         human_rows,
-        [*_best_note(evaluation), *_cautions(first), *gap_notes(evaluation)],
+        [*_best_note(evaluation), *_cautions(evaluation), *gap_notes(evaluation)],
     )
 
 
-def _mark(plain: Record, sensed: Record) -> str:
-    if plain["rho"] == sensed["rho"]:
-        return "="
-    sign = "<" if plain["rho"] < sensed["rho"] else ">"
-    return sign * 2 if sensed["p_senses"] < 0.001 else sign
+def _mark(gain: float, pvalue: float) -> str:
+    return "=" if gain == 0 else ("<" if gain > 0 else ">") * (2 if pvalue < 0.001 else 1)
 
 
 def _p(pvalue: float) -> str:
@@ -139,23 +138,25 @@ def _p(pvalue: float) -> str:
 
 
 def _best_note(evaluation: Evaluation) -> list[str]:
-    best = evaluation.best
+    best, metric = evaluation.best, evaluation.task.metric
     assert best is not None
     # On short phrases several models are one formula, and have one score.
-    rivals = [r for r in evaluation if r["model"] != best["model"] and r["rho"] != best["rho"]]
+    rivals = [r for r in evaluation if r["model"] != best["model"] and r[metric] != best[metric]]
     if not rivals:
         return []
-    second = max(rivals, key=lambda record: record["rho"])
+    second = max(rivals, key=lambda record: record[metric])
     p = "p < 0.001" if second["p_best"] < 0.001 else f"p = {second['p_best']:.3f}"
     names = [describe_variant(record["model"], record["senses"]) for record in (best, second)]
     return [f"Best: {names[0]}. Against the next model, {names[1]}: {p}."]
 
 
-def _cautions(record: Record) -> list[str]:
-    cautions = []
-    if record["n_ratings"] == record["n_pairs"]:
+def _cautions(evaluation: Evaluation) -> list[str]:
+    record, cautions = evaluation.records[0], []
+    if learners := [printable(r["model"]) for r in evaluation if r["cross_validated"]]:
+        cautions.append(f"Scored on out-of-fold predictions: {', '.join(learners)}.")
+    if record.get("n_ratings") == record["n_pairs"]:
         cautions.append("Each pair has one rating, so rho equals rho mean.")
-    elif record["agreement"] is None:
+    elif "agreement" in record and record["agreement"] is None:
         cautions.append("No human agreement: it needs named raters who share three pairs or more.")
     if record["n_pairs"] < _FEW_PAIRS:
         cautions.append(f"With under {_FEW_PAIRS} pairs, intervals and p-values are rough.")

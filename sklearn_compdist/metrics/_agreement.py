@@ -8,8 +8,9 @@ from scipy import sparse
 from sklearn.utils import check_consistent_length
 
 from sklearn_compdist._arrays import group_by
+from sklearn_compdist._statistics import check_vector, number_labels
 from sklearn_compdist._validation import check_option
-from sklearn_compdist.metrics._scorers import check_vector, number_labels, rank_correlation
+from sklearn_compdist.metrics._scorers import rank_correlation
 
 _MIN_SHARED_PAIRS = 3
 

@@ -8,31 +8,10 @@ from sklearn import config_context
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import make_scorer
 from sklearn.pipeline import Pipeline
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils import check_consistent_length
 
+from sklearn_compdist._statistics import check_vector, number_labels, round_ties  # noqa: F401
 from sklearn_compdist.phrases import PhraseEncoder
-
-_DECIMALS = 10
-
-
-def check_vector(values: Any, name: str) -> np.ndarray:
-    return column_or_1d(check_array(values, ensure_2d=False, dtype=np.float64, input_name=name))
-
-
-def round_ties(similarities: np.ndarray) -> np.ndarray:
-    """Round away the last digits, so that values that are equal in theory rank as ties."""
-    fraction, exponent = np.frexp(similarities)
-    return np.ldexp(fraction.round(_DECIMALS), exponent)
-
-
-def number_labels(labels: Any, name: str) -> np.ndarray:
-    """Number the distinct labels from 0, in their sorted order."""
-    labels = column_or_1d(check_array(labels, ensure_2d=False, dtype=None, input_name=name))
-    return np.unique(labels, return_inverse=True)[1]
-
-
-def pair_means(ratings: np.ndarray, pair_of_rating: np.ndarray) -> np.ndarray:
-    return np.bincount(pair_of_rating, ratings) / np.bincount(pair_of_rating)
 
 
 def rank_correlation(

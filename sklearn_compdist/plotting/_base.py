@@ -1,25 +1,13 @@
 """What all displays share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from sklearn_compdist.experiments._tables import printable
+from sklearn_compdist._plot_extra import plot_extra
+from sklearn_compdist._wording import printable
 
 # From the Okabe–Ito palette, which colour-blind readers can tell apart.
 BLUE, ORANGE = "#0072B2", "#D55E00"
 GREY = "#BBBBBB"
-
-
-@contextmanager
-def plot_extra() -> Iterator[None]:
-    """Around imports of the optional packages."""
-    try:
-        yield
-    except ImportError as error:
-        raise ImportError(
-            f"Plots and reports need {error.name}: pip install jinja2 matplotlib"
-        ) from error
 
 
 def new_axes(size: tuple[float, float], **layout: Any) -> Any:

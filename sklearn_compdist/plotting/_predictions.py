@@ -5,9 +5,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_consistent_length
 
+from sklearn_compdist._statistics import check_vector
 from sklearn_compdist.metrics import high_low_test, spearman
-from sklearn_compdist.metrics._scorers import check_vector
-from sklearn_compdist.metrics._significance import split_high_low
 from sklearn_compdist.plotting._base import BLUE, ORANGE, literal, new_axes, open_frame
 
 
@@ -32,12 +31,6 @@ class RatingDisplay:
     scatter_ : matplotlib PathCollection
     ax_ : matplotlib Axes
     figure_ : matplotlib Figure
-
-    Examples
-    --------
-    >>> from sklearn_compdist.plotting import RatingDisplay
-    >>> RatingDisplay.from_predictions([1, 4, 7], [0.1, 0.3, 0.2]).ax_.get_title()
-    'ρ = 0.500'
     """
 
     def __init__(self, y_true: Any, y_pred: Any, *, name: str | None = None) -> None:
@@ -49,58 +42,20 @@ class RatingDisplay:
     def from_estimator(
         cls, estimator: Any, X: Any, y: Any, *, name: str | None = None, ax: Any = None
     ) -> Self:
-        """Predict the similarities and plot them.
-
-        Parameters
-        ----------
-        estimator : fitted Pipeline
-        X : array-like of shape (n_pairs, 2)
-        y : array-like of shape (n_pairs,)
-        name : str, default=None
-        ax : matplotlib Axes, default=None
-            None makes a new figure.
-
-        Returns
-        -------
-        RatingDisplay
-        """
+        """Plot a fitted estimator's similarities for the pairs `X`, on `ax` or a new figure."""
         return cls.from_predictions(y, estimator.predict(X), name=name, ax=ax)
 
     @classmethod
     def from_predictions(
         cls, y_true: Any, y_pred: Any, *, name: str | None = None, ax: Any = None
     ) -> Self:
-        """Plot similarities that are already computed.
-
-        Parameters
-        ----------
-        y_true, y_pred : array-like of shape (n_pairs,)
-        name : str, default=None
-        ax : matplotlib Axes, default=None
-            None makes a new figure.
-
-        Returns
-        -------
-        RatingDisplay
-        """
+        """Plot similarities that are already computed, on `ax` or a new figure."""
         return cls(y_true, y_pred, name=name).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
-        """Draw the pairs.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, default=None
-            None makes a new figure.
-
-        Returns
-        -------
-        self
-        """
-        ratings, predicted = (
-            check_vector(self.y_true, "y_true"),
-            check_vector(self.y_pred, "y_pred"),
-        )
+        """Draw the pairs, on `ax` or a new figure, and return the display."""
+        ratings = check_vector(self.y_true, "y_true")
+        predicted = check_vector(self.y_pred, "y_pred")
         check_consistent_length(ratings, predicted)
         ax = new_axes((4.8, 4)) if ax is None else ax
         opacity = np.clip(150 / len(ratings), 0.15, 0.7)
@@ -132,13 +87,6 @@ class HighLowDisplay:
         The High pairs and the Low pairs.
     ax_ : matplotlib Axes
     figure_ : matplotlib Figure
-
-    Examples
-    --------
-    >>> from sklearn_compdist.plotting import HighLowDisplay
-    >>> display = HighLowDisplay.from_predictions([1, 1, 1, 0, 0, 0], [7, 6, 5, 3, 2, 1])
-    >>> display.ax_.get_title()
-    'rank-sum p = 0.1'
     """
 
     def __init__(self, high: Any, y_pred: Any, *, name: str | None = None) -> None:
@@ -150,56 +98,21 @@ class HighLowDisplay:
     def from_estimator(
         cls, estimator: Any, X: Any, high: Any, *, name: str | None = None, ax: Any = None
     ) -> Self:
-        """Predict the similarities and plot them.
-
-        Parameters
-        ----------
-        estimator : fitted Pipeline
-        X : array-like of shape (n_pairs, 2)
-        high : array-like of shape (n_pairs,)
-        name : str, default=None
-        ax : matplotlib Axes, default=None
-            None makes a new figure.
-
-        Returns
-        -------
-        HighLowDisplay
-        """
+        """Plot a fitted estimator's similarities for the pairs `X`, on `ax` or a new figure."""
         return cls.from_predictions(high, estimator.predict(X), name=name, ax=ax)
 
     @classmethod
     def from_predictions(
         cls, high: Any, y_pred: Any, *, name: str | None = None, ax: Any = None
     ) -> Self:
-        """Plot similarities that are already computed.
-
-        Parameters
-        ----------
-        high, y_pred : array-like of shape (n_pairs,)
-        name : str, default=None
-        ax : matplotlib Axes, default=None
-            None makes a new figure.
-
-        Returns
-        -------
-        HighLowDisplay
-        """
+        """Plot similarities that are already computed, on `ax` or a new figure."""
         return cls(high, y_pred, name=name).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
-        """Draw a box and the pairs for each group.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, default=None
-            None makes a new figure.
-
-        Returns
-        -------
-        self
-        """
-        groups = split_high_low(self.high, self.y_pred)
+        """Draw the boxes and the pairs, on `ax` or a new figure, and return the display."""
         result = high_low_test(self.high, self.y_pred)
+        predicted, marks = check_vector(self.y_pred, "y_pred"), np.ravel(self.high).astype(float)
+        groups = [predicted[marks == 1], predicted[marks == 0]]
         ax = new_axes((4, 4)) if ax is None else ax
         self.boxes_ = ax.boxplot(
             groups,

@@ -1,4 +1,4 @@
-"""Models' scores on one rated set."""
+"""Models' scores on one task."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
@@ -7,12 +7,12 @@ from sklearn_compdist.plotting._base import BLUE, ORANGE, literal, new_axes, ope
 
 
 class ScoreDisplay:
-    """Each model's ρ with its interval, ambiguous beside disambiguated, under human agreement.
+    """Each model's score with its interval, ambiguous beside disambiguated, under human agreement.
 
     Parameters
     ----------
     records : Evaluation or list of dict
-        The results on one rated set, from `evaluate` or from `compdist evaluate --json`.
+        The results on one task, from `evaluate` or from `compdist evaluate --json`.
 
     Attributes
     ----------
@@ -22,16 +22,6 @@ class ScoreDisplay:
         Human agreement, if the set has it.
     ax_ : matplotlib Axes
     figure_ : matplotlib Figure
-
-    Examples
-    --------
-    >>> from sklearn_compdist.datasets import make_corpus, make_ratings
-    >>> from sklearn_compdist.experiments import evaluate
-    >>> from sklearn_compdist.plotting import ScoreDisplay
-    >>> result = evaluate(make_corpus().corpus, make_ratings(per_rater=True), models=["additive"])
-    >>> display = ScoreDisplay.from_evaluation(result)
-    >>> list(display.errorbars_)
-    [False, True]
     """
 
     def __init__(self, records: Iterable[Mapping[str, Any]]) -> None:
@@ -39,35 +29,16 @@ class ScoreDisplay:
 
     @classmethod
     def from_evaluation(cls, evaluation: Iterable[Mapping[str, Any]], *, ax: Any = None) -> Self:
-        """Plot the results of `evaluate`.
-
-        Parameters
-        ----------
-        evaluation : Evaluation or list of dict
-        ax : matplotlib Axes, default=None
-            None makes a new figure.
-
-        Returns
-        -------
-        ScoreDisplay
-        """
+        """Plot the results of `evaluate`, on `ax` or a new figure."""
         return cls(evaluation).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
-        """Draw the scores.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, default=None
-            None makes a new figure.
-
-        Returns
-        -------
-        self
-        """
+        """Draw the scores, on `ax` or a new figure, and return the display."""
         sets = sorted({record["dataset"] for record in self.records})
         if len(sets) != 1:
             raise ValueError(f"The records must be those of one rated set, got those of {sets}.")
+        metric = next(key for key in self.records[0] if f"{key}_low" in self.records[0])
+        name = "ρ against individual ratings" if metric == "rho" else literal(metric)
         models = list(dict.fromkeys(record["model"] for record in self.records))
         ax = new_axes((max(6.4, 0.45 * len(models)), 4)) if ax is None else ax
 
@@ -79,11 +50,11 @@ class ScoreDisplay:
             if not (records := [record for record in self.records if record["senses"] == senses]):
                 continue
             # A percentile interval need not hold the score itself.
-            below = [max(0, record["rho"] - record["rho_low"]) for record in records]
-            above = [max(0, record["rho_high"] - record["rho"]) for record in records]
+            below = [max(0, record[metric] - record[f"{metric}_low"]) for record in records]
+            above = [max(0, record[f"{metric}_high"] - record[metric]) for record in records]
             self.errorbars_[senses] = ax.errorbar(
                 [models.index(record["model"]) + shift for record in records],
-                [record["rho"] for record in records],
+                [record[metric] for record in records],
                 [below, above],
                 fmt=marker,
                 color=color,
@@ -101,7 +72,7 @@ class ScoreDisplay:
             ha="right",
             rotation_mode="anchor",
         )
-        ax.set(xlim=(-0.6, len(models) - 0.4), ylabel="ρ against individual ratings, 95% interval")
+        ax.set(xlim=(-0.6, len(models) - 0.4), ylabel=f"{name}, 95% interval")
         ax.grid(axis="y", color="0.92")
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
         open_frame(ax)
