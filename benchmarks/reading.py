@@ -153,7 +153,8 @@ def formats(data: Data) -> Iterator[Row]:
     short.write_text("A short text.\n", encoding="utf-8")
     for name, job, peer_name, peer, prepare, source in jobs:
         warm_up = short if source is text else source
-        ours = isolated(_time, job, prepare, source, {}, warm_up)
+        options = {"n_jobs": -1} if prepare is _paths else {}
+        ours = isolated(_time, job, prepare, source, options, warm_up)
         theirs = isolated(_time, peer, prepare, source, {}, short if source is text else None)
         yield _row(name, ours, peer_name, theirs)
 

@@ -21,18 +21,17 @@ import numpy as np
 from cachetools import LRUCache
 from filelock import FileLock
 from joblib.disk import memstr_to_bytes
-from joblib.externals.loky import process_executor
 from platformdirs import user_cache_path
 from xxhash import xxh3_128
 
 from sklearn_compdist._fingerprint import code_version, is_transient
-from sklearn_compdist._pages import MAX_MAPPED_BYTES, limit_pages, release_pages
+from sklearn_compdist._pages import release_pages
 
 Arrays = dict[str, np.ndarray]
 T = TypeVar("T")
 
 _MEMORY_BYTES = 1 << 30
-_MAPPED_ENTRY_BYTES = 1 << 24  # Mapped pages are the system's; this bounds the open files.
+_MAPPED_ENTRY_BYTES = 1 << 24  # What a mapped entry counts as, so that at most 64 stay open.
 _BLOCK_BYTES = 4096  # What even an empty file is taken to cost.
 _recent: LRUCache = LRUCache(_MEMORY_BYTES, getsizeof=lambda entry: entry[1])
 _recent_lock = Lock()
@@ -51,13 +50,7 @@ def cache_dir() -> Path:
 
 
 def clear_cache() -> None:
-    """Delete everything that was cached, on disk and in this process.
-
-    Examples
-    --------
-    >>> from sklearn_compdist import clear_cache
-    >>> clear_cache()
-    """
+    """Delete everything that was cached, on disk and in this process."""
     with _recent_lock:
         _recent.clear()
     _store(cache_dir()).evict(0)
@@ -71,7 +64,6 @@ def recall(key: Hashable) -> Any:
 
 def remember(key: Hashable, value: T, n_bytes: int) -> T:
     """Hold a value in this process alone."""
-    _excuse_growth()
     if n_bytes <= _MEMORY_BYTES:
         with _recent_lock:
             _recent[cache_dir(), key] = (value, n_bytes)
@@ -122,17 +114,6 @@ def checksum(arrays: Arrays) -> str:
     return state.hexdigest()
 
 
-@cache
-def _excuse_growth() -> None:
-    """Tell a joblib worker that what the cache holds is no leak.
-
-    It would restart once it has grown by 300 MB, mapped pages included, and has no setting for
-    that. The check stays on for growth past our own bounds.
-    """
-    if hasattr(process_executor, "_MAX_MEMORY_LEAK_SIZE"):
-        process_executor._MAX_MEMORY_LEAK_SIZE += _MEMORY_BYTES + MAX_MAPPED_BYTES
-
-
 def _size(arrays: Arrays) -> int:
     return sum(array.nbytes for array in arrays.values())
 
@@ -154,8 +135,7 @@ class Entry:
                 return None
         except Exception:  # A damaged pickle can raise anything.
             return None
-        release_pages(*arrays.values())
-        limit_pages(*arrays.values())
+        release_pages(*arrays.values())  # The checksum has read every page.
         with suppress(OSError):
             os.utime(self.path)  # Eviction goes by this time.
         return arrays

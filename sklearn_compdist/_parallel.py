@@ -1,10 +1,12 @@
 """Parallel work through joblib, with BLAS held to one thread."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache, partial
+from itertools import islice
 from threading import Lock, current_thread
 from typing import TypeVar
 
@@ -80,23 +82,57 @@ def parallel_map(
     """
     if len(items) < 2:
         return [_call(function, item) for item in items]
-    if in_worker():
-        n_jobs, share_memory = count_workers(n_jobs), True
-    elif n_jobs is None:
-        n_jobs = get_active_backend()[1]  # joblib forgets this when threads are preferred.
-    results = (_in_threads if share_memory else _on_backend)(function, items, n_jobs)
+    results = _run(function, items, n_jobs, None if share_memory else "threads")
     return results if description is None else progress(results, description, total=len(items))
 
 
-def _on_backend(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterator[R]:
-    parallel = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
+def parallel_stream(
+    function: Callable[[T], R], items: Iterable[T], n_jobs: int | None, prefer: str = "threads"
+) -> Generator[R, None, None]:
+    """As `parallel_map`, but take the items in waves, so that few results wait in memory."""
+    items, n_workers = iter(items), count_workers(n_jobs)
+    wave = list(islice(items, 2 * n_workers if n_workers > 1 else 0))
+    while len(wave) > 1:
+        with closing(_run(function, wave, n_jobs, prefer)) as results:
+            yield next(results)
+            wave = list(islice(items, 8 * n_workers))  # Prepared while the workers are busy.
+            yield from results
+    yield from map(function, wave)
+    yield from map(function, items)
+
+
+def _run(
+    function: Callable[[T], R], items: Sequence[T], n_jobs: int | None, prefer: str | None
+) -> Generator[R, None, None]:
+    """Run on the joblib backend that is configured or preferred, or else in this process."""
+    if in_worker():
+        return _in_threads(function, items, count_workers(n_jobs))
+    if n_jobs is None:
+        n_jobs = get_active_backend()[1]  # joblib forgets this when threads are preferred.
+    if prefer is None:
+        return _in_threads(function, items, n_jobs)
+    return _on_backend(function, items, Parallel(n_jobs, prefer=prefer, return_as="generator"))
+
+
+def _on_backend(
+    function: Callable[[T], R], items: Sequence[T], parallel: Parallel
+) -> Generator[R, None, None]:
     # threadpoolctl may ignore a limit that any but the caller's thread sets or lifts.
     with single_blas_thread():
         # Dask would scatter arguments, and those are lost for good with a killed worker.
-        yield from parallel(delayed(partial(_call, function, item))() for item in items)
+        results = parallel(delayed(partial(_call, function, item))() for item in items)
+        try:
+            for result in results:  # noqa: UP028 (`yield from` would close it, with a warning)
+                yield result
+        except GeneratorExit:
+            with warnings.catch_warnings(action="ignore"):  # that tasks were cancelled
+                results.close()
+            raise
 
 
-def _in_threads(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterator[R]:
+def _in_threads(
+    function: Callable[[T], R], items: Sequence[T], n_jobs: int | None
+) -> Generator[R, None, None]:
     """Use as many threads as joblib would. It polls every 10 ms, longer than many calls take."""
     n_threads = _count_threads(n_jobs)
     with single_blas_thread():

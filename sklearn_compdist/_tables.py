@@ -1,20 +1,17 @@
 """The one place where polars reads a table: delimited text, JSON Lines or Parquet."""
 
-import bz2
-import gzip
 import io
 import json
-import lzma
 import re
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
+from sklearn_compdist._compression import open_bytes, uncompressed_name
 from sklearn_compdist._decoding import detect_encoding
 from sklearn_compdist.exceptions import FormatError
 
@@ -33,41 +30,13 @@ _FORMATS: dict[str, TableFormat] = {
     ".parquet": "parquet",
     ".pq": "parquet",
 }
-_COMPRESSIONS: dict[bytes, Any] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-}
 _HEAD_BYTES = 2**20
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
-
-
-def uncompressed_name(path: Path) -> Path:
-    """`path` without a suffix of compression."""
-    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz") else path
 
 
 def table_format(path: Path) -> TableFormat | None:
     """The kind of table that the name of a file promises, if any."""
     return _FORMATS.get(uncompressed_name(path).suffix.lower())
-
-
-@contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file that may be compressed with gzip, bzip2 or xz, whatever its name."""
-    with path.open("rb") as file:
-        start = file.peek(10)
-        openers = [opener for magic, opener in _COMPRESSIONS.items() if re.match(magic, start)]
-        if not openers:
-            yield file
-            return
-        try:
-            with openers[0](file) as stream:
-                yield stream
-        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-            if getattr(error, "errno", None):  # The system failed, not the file.
-                raise
-            raise FormatError(f"the compressed data is damaged: {error}", path) from error
 
 
 @contextmanager

@@ -40,33 +40,12 @@ class FormatError(ValueError):
 
 
 class CorpusError(ValueError):
-    """A corpus is empty, moved, damaged, or lacks the annotation that a model needs.
-
-    Examples
-    --------
-    >>> from sklearn_compdist.exceptions import CorpusError
-    >>> issubclass(CorpusError, ValueError)
-    True
-    """
+    """A corpus is empty, moved, damaged, or lacks the annotation that a model needs."""
 
 
 class UnknownWordError(ValueError):
-    """A word has no vector, or does not occur in the corpus.
-
-    Examples
-    --------
-    >>> from sklearn_compdist.exceptions import UnknownWordError
-    >>> issubclass(UnknownWordError, ValueError)
-    True
-    """
+    """A word has no vector, or does not occur in the corpus."""
 
 
 class PhraseShapeError(ValueError):
-    """A composer was given a kind of phrase for which it has no meaning.
-
-    Examples
-    --------
-    >>> from sklearn_compdist.exceptions import PhraseShapeError
-    >>> issubclass(PhraseShapeError, ValueError)
-    True
-    """
+    """A composer was given a kind of phrase for which it has no meaning."""

@@ -7,8 +7,12 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
+
+from sklearn_compdist.datasets import load_ratings
+
 ROOT = Path(__file__).parents[1]
-RUNTIME_EXTRAS = ("dask", "plot", "spacy")
+RUNTIME_EXTRAS = ("dask", "excel", "plot", "spacy")
 
 
 def imported_packages():
@@ -32,3 +36,11 @@ def test_declared_dependencies_are_the_imported_ones():
     packages = set(imported_packages()) - {"sklearn_compdist", *sys.stdlib_module_names}
     distributions = packages_distributions()
     assert {normalised(distributions.get(name, [name])[0]) for name in packages} == declared
+
+
+@pytest.mark.parametrize("name, package", [("a.xlsx", "openpyxl"), ("a.ods", "python_calamine")])
+def test_a_workbook_names_the_extra_that_it_needs(tmp_path, monkeypatch, name, package):
+    (tmp_path / name).write_bytes(b"PK")
+    monkeypatch.setitem(sys.modules, package, None)
+    with pytest.raises(ImportError, match=rf"needs {package}.*sklearn-compdist\[excel\]"):
+        load_ratings(tmp_path / name)

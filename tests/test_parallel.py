@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from joblib import Parallel, delayed, parallel_config
-from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import TruncatedSVD
 from sklearn.model_selection import GridSearchCV
@@ -26,8 +25,9 @@ from sklearn_compdist import (
     clear_cache,
     spearman_scorer,
 )
-from sklearn_compdist._parallel import parallel_map, single_blas_thread
+from sklearn_compdist._parallel import parallel_map, parallel_stream, single_blas_thread
 from sklearn_compdist.cli import main
+from sklearn_compdist.corpus import _queries
 from sklearn_compdist.datasets import make_corpus
 from sklearn_compdist.experiments import make_model
 from sklearn_compdist.senses import _induction
@@ -73,32 +73,46 @@ def test_a_worker_does_not_take_all_cores_again(backend):
     assert all(Parallel(2, backend=backend)(delayed(stays_in_its_thread)() for _ in range(2)))
 
 
-def test_a_worker_that_fills_the_cache_is_not_restarted():
-    def grow():
-        _cache.memoized("large", lambda: np.ones(n_bytes, np.uint8), n_bytes)
-        process_executor._MEMORY_LEAK_CHECK_DELAY = 0
-        return os.getpid()
-
-    n_bytes = 350_000_000
-    with ProcessPoolExecutor(1) as pool:
-        # The worker measures itself after its first task.
-        pids = [pool.submit(task).result() for task in (os.getpid, grow, os.getpid, os.getpid)]
-    assert len(set(pids)) == 1
+@pytest.mark.parametrize("n_jobs", [None, 2])
+def test_a_stream_keeps_its_order_and_does_not_run_far_ahead(n_jobs):
+    items = iter(range(1000))
+    results = parallel_stream(str, items, n_jobs)
+    assert [next(results) for _ in range(50)] == [str(number) for number in range(50)]
+    results.close()
+    assert next(items) <= (50 if n_jobs is None else 50 + 2 * 16)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
-def test_mapped_pages_are_released_past_the_limit(tmp_path, monkeypatch):
+def test_mapped_pages_are_released(tmp_path):
     def resident():
         return int(Path("/proc/self/statm").read_text().split()[2]) * mmap.PAGESIZE
 
     np.ones(1 << 24, np.uint8).tofile(tmp_path / "ones")
     ones = np.asarray(np.memmap(tmp_path / "ones", mode="r"))[1:]
-    _pages.limit_pages(ones)
     total, before = ones.sum(), resident()
-    monkeypatch.setattr(_pages, "MAX_MAPPED_BYTES", 1 << 20)
-    assert _pages._look()
+    _pages.release_pages(ones)
     assert resident() < before - ones.nbytes / 2
     assert ones.sum() == total
+
+
+def test_a_corpus_that_is_queried_in_stretches_gives_the_same_answers(saved, monkeypatch):
+    verb = next(word for word in saved.words if word.endswith("/VERB"))
+    positions, columns = saved.occurrences(verb), np.arange(len(saved.words))
+    positions = np.concatenate([positions, positions[::-1]])
+
+    def ask():
+        yield from saved.arguments(verb, None)
+        yield saved.words_at(positions.reshape(2, -1))
+        for kind in "window", "dependency":
+            yield saved.count_contexts(positions, columns, len(columns), kind=kind).toarray()
+
+    expected, releases = list(ask()), []
+    monkeypatch.setattr(_queries, "RESIDENT_TOKENS", 0)
+    monkeypatch.setattr(_queries, "STRETCH_TOKENS", 500)
+    monkeypatch.setattr(_queries, "release_pages", lambda *arrays: releases.append(arrays))
+    for found, answer in zip(ask(), expected, strict=True):
+        assert_array_equal(found, answer)
+    assert len(releases) == 4 * len(np.unique(positions // 500)) > 8
 
 
 @pytest.fixture(scope="module")

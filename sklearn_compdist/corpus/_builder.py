@@ -2,9 +2,8 @@
 
 import shutil
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -12,15 +11,15 @@ import numpy as np
 from numba import uint64
 
 from sklearn_compdist._kernels import kernel
+from sklearn_compdist._parallel import parallel_stream
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus._chunk import Chunk
 from sklearn_compdist.corpus._index import build_index
-from sklearn_compdist.corpus._parallel import run_in_order
 from sklearn_compdist.corpus._particles import join_particles
 from sklearn_compdist.corpus._reading import Reading, Task
 from sklearn_compdist.corpus._vocabulary import build_vocabulary
 from sklearn_compdist.corpus._writer import Writer, read_array
-from sklearn_compdist.exceptions import CorpusError
+from sklearn_compdist.exceptions import CorpusError, FormatError
 from sklearn_compdist.text._strings import Interner, StringTable
 
 MAX_RELATIONS = 2**16
@@ -61,21 +60,28 @@ def _skip_finished(tasks: Iterator[Task], writer: Writer) -> Iterator[Task]:
 def _read(tasks: Iterator[Task], reading: Reading, columns: "_Columns") -> None:
     started: deque[Task] = deque()
 
-    def start(task: Task) -> Callable[[], Chunk]:
+    def start(task: Task) -> Task:
         started.append(task)
-        return partial(_make_chunk, task.run)
+        return task
 
-    with closing(run_in_order(map(start, tasks), reading.n_jobs, reading.prefer)) as chunks:
+    chunks = parallel_stream(_make_chunk, map(start, tasks), reading.n_jobs, reading.prefer)
+    with closing(chunks):
         for chunk in progress(chunks, "Reading", unit="chunk"):
             task = started.popleft()
+            if isinstance(chunk, FormatError):
+                raise chunk
             columns.append(chunk)
             if task.key is not None:
                 columns.writer.checkpoint(task.key, columns.state())
             _remove_scratch(task)
 
 
-def _make_chunk(read: Callable[[], Chunk]) -> Chunk:
-    return join_particles(read())
+def _make_chunk(task: Task) -> Chunk | FormatError:
+    """Run a task. Its error is returned, so that of several the first in the text is raised."""
+    try:
+        return join_particles(task.run())
+    except FormatError as error:
+        return error
 
 
 def _remove_scratch(task: Task) -> None:

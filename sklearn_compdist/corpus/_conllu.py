@@ -20,7 +20,7 @@ from sklearn_compdist.corpus._chunk import (
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, file_tasks
 from sklearn_compdist.corpus._rows import digits, strip
-from sklearn_compdist.corpus._sources import Boundary, Source, Span
+from sklearn_compdist.corpus._sources import Boundary, Span, TextFile
 from sklearn_compdist.corpus._tags import UNIVERSAL, choose_tag_set, is_known_tag
 from sklearn_compdist.corpus._wacky_labels import Column, convert, plain_lemmas
 from sklearn_compdist.exceptions import FormatError
@@ -48,7 +48,7 @@ def read_conllu(paths: Paths, encoding: str | None, n_jobs: int | None) -> Readi
     return Reading(file_tasks(paths, "conllu", encoding, _choose_reader), n_jobs)
 
 
-def _choose_reader(source: Source, head: str) -> Reader:
+def _choose_reader(source: TextFile, head: str) -> Reader:
     lines = head.split("\n", 200)[:200]
     words = [line.strip().split("\t") for line in lines if "\t" in line and line[0] != "#"]
     names: Sequence[str] = _NAMES

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
-from sklearn_compdist.corpus._grammar import PREPOSITION, is_preposition_object, sentence_bounds
+from sklearn_compdist.corpus._grammar import sentence_bounds
+from sklearn_compdist.corpus._prepositions import preposition_above
 from sklearn_compdist.text._bytes import prefetch
 
 KINDS = ("sentence", "window", "dependency")
@@ -83,7 +84,7 @@ def _fill_near(
             if other > position and (other == len(places) or places[other] == 0):
                 break
             column = columns[type_words[tokens[other]]]
-            indices[size] = column  # kept only if the next line moves on
+            indices[size] = column  # overwritten unless `size` grows
             size += (column >= 0) & (other != position)
         indptr[row + 1] = size
     return len(positions)
@@ -115,16 +116,12 @@ def _fill_linked(
             governors[token - start] = token + heads[token]  # a root governs itself
         # Give prepositions the shape they have in UD: sit > on > chair becomes sit > chair > on.
         for token in range(start, stop):
-            preposition = token + heads[token]
-            if heads[token] and is_preposition_object(
-                kinds[relations[token]], is_preposition[type_words[tokens[preposition]]]
-            ):
-                governors[preposition - start] = token
-                if heads[preposition] == -1 and kinds[relations[preposition - 1]] == PREPOSITION:
-                    preposition -= 1  # out of
-                    governors[preposition - start] = token
-                head = preposition + heads[preposition]
-                governors[token - start] = token if head == preposition else head
+            head = token + heads[token]
+            is_under_adp = is_preposition[type_words[tokens[head]]]
+            first = preposition_above(token, heads, relations, kinds, is_under_adp)
+            if first >= 0:
+                governors[head - start] = governors[first - start] = token
+                governors[token - start] = first + heads[first] if heads[first] else token
         for other in range(start, stop):
             linked = governors[other - start] == position or governors[position - start] == other
             if linked and other != position:

@@ -94,8 +94,8 @@ class Corpus(QueryMixin, PersistenceMixin):
             Where to save the corpus, as with :meth:`save`; an interrupted run resumes there. By
             default it lives in a temporary folder for as long as the object does.
         n_jobs : int, default=None
-            The number of chunks read at once. None follows :class:`joblib.parallel_config`, or
-            else uses every core. The result does not depend on it.
+            The number of chunks read at once. None means 1 unless in a
+            :class:`joblib.parallel_config` context, and -1 means all cores.
 
         Returns
         -------
@@ -190,8 +190,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         pretokenized : bool, default=False
             Split strings into tokens at whitespace only.
         output : path-like, default=None
-            Where to save the corpus, as with :meth:`save`. By default it lives in a temporary
-            folder for as long as the object does.
+            Where to save the corpus, as for :meth:`from_text`.
 
         Returns
         -------
@@ -220,8 +219,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         nlp : str or spacy.Language, default=None
             The pipeline, or its name, that turns strings into Docs.
         output : path-like, default=None
-            Where to save the corpus, as with :meth:`save`. By default it lives in a temporary
-            folder for as long as the object does.
+            Where to save the corpus, as for :meth:`from_text`.
 
         Returns
         -------
@@ -251,15 +249,8 @@ class Corpus(QueryMixin, PersistenceMixin):
         paths : path-like or list of path-like
             Files, folders or globs, plain or compressed. A folder gives its ``.conllu``,
             ``.conllup``, ``.conll`` and ``.conllx`` files at any depth, in order of name.
-        encoding : str, default=None
-            The encoding of files that have no byte-order mark. None reads UTF-8, Windows-1252
-            and Latin-1.
-        output : path-like, default=None
-            Where to save the corpus, as with :meth:`save`; an interrupted run resumes there. By
-            default it lives in a temporary folder for as long as the object does.
-        n_jobs : int, default=None
-            The number of chunks read at once. None follows :class:`joblib.parallel_config`, or
-            else uses every core. The result does not depend on it.
+        encoding, output, n_jobs
+            As for :meth:`from_text`.
 
         Returns
         -------
@@ -290,15 +281,8 @@ class Corpus(QueryMixin, PersistenceMixin):
         paths : path-like or list of path-like
             Files, folders or globs, plain or compressed. A folder gives its ``.xml``, ``.vert``,
             ``.vrt`` and ``.wacky`` files at any depth, in order of name.
-        encoding : str, default=None
-            The encoding of files that have no byte-order mark. None reads UTF-8, Windows-1252
-            and Latin-1.
-        output : path-like, default=None
-            Where to save the corpus, as with :meth:`save`; an interrupted run resumes there. By
-            default it lives in a temporary folder for as long as the object does.
-        n_jobs : int, default=None
-            The number of chunks read at once. None follows :class:`joblib.parallel_config`, or
-            else uses every core. The result does not depend on it.
+        encoding, output, n_jobs
+            As for :meth:`from_text`.
 
         Returns
         -------

@@ -14,8 +14,8 @@ import numpy as np
 from numba import uint64
 
 from sklearn_compdist._kernels import kernel
+from sklearn_compdist._parallel import parallel_stream
 from sklearn_compdist._progress import progress
-from sklearn_compdist.corpus._parallel import run_in_order
 from sklearn_compdist.corpus._writer import DTYPES, Writer, array_file, read_array
 
 BLOCK_TOKENS = 2**22
@@ -25,9 +25,9 @@ def build_index(writer: Writer, n_jobs: int | None) -> None:
     """Write the index of the tokens and words that a writer holds."""
     n_words = writer.length("word_counts")
     starts = range(0, writer.length("tokens"), BLOCK_TOKENS)
-    tasks = (partial(_sort_block, writer.folder, start, starts.step, n_words) for start in starts)
+    sort = partial(_sort_block, writer.folder, starts.step, n_words)
     writer.append(index_blocks=np.array(starts), index_runs=np.array([0]))
-    with closing(run_in_order(tasks, n_jobs)) as results:
+    with closing(parallel_stream(sort, starts, n_jobs)) as results:
         blocks = progress(results, "Indexing", total=len(starts), unit="block")
         for block, (order, words, stops) in enumerate(blocks):
             writer.append(
@@ -52,7 +52,7 @@ def find_occurrences(arrays: Mapping[str, np.ndarray], word_id: int) -> np.ndarr
 
 
 def _sort_block(
-    folder: Path, start: int, n_tokens: int, n_words: int
+    folder: Path, n_tokens: int, n_words: int, start: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the positions by word, the words that occur, and where the run of each stops."""
     tokens = read_array(folder, "tokens", start, n_tokens)

@@ -1,22 +1,29 @@
 """What a corpus can be asked: words, their occurrences, contexts and arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from sklearn.utils import check_scalar
 
 from sklearn_compdist._cache import Arrays, cached
+from sklearn_compdist._pages import release_pages
 from sklearn_compdist._validation import kernel_input
 from sklearn_compdist.corpus import _arguments, _contexts
 from sklearn_compdist.corpus._columns import Columns
 from sklearn_compdist.corpus._grammar import relation_kinds
 from sklearn_compdist.corpus._index import find_occurrences
+from sklearn_compdist.corpus._prepositions import collapse
 from sklearn_compdist.corpus._vocabulary import fold
 from sklearn_compdist.exceptions import CorpusError, UnknownWordError
+
+# A corpus with more tokens than this is queried a stretch at a time, and does not stay resident.
+RESIDENT_TOKENS = 2**27
+STRETCH_TOKENS = 2**25
+_LONG_ARRAYS = ("tokens", "heads", "relations", "places", "index_positions")
 
 
 class QueryMixin(Columns):
@@ -46,12 +53,12 @@ class QueryMixin(Columns):
             raise UnknownWordError(f"The word {word!r} does not occur in the corpus.{hint}")
         return find_occurrences(self._arrays, self._vocabulary[word])
 
-    def words_at(self, positions: ArrayLike) -> np.ndarray:
+    def words_at(self, positions: ArrayLike | slice) -> np.ndarray:
         """Look up the words at token positions.
 
         Parameters
         ----------
-        positions : array-like of int
+        positions : array-like of int, or slice
             Token positions, in any shape.
 
         Returns
@@ -59,7 +66,35 @@ class QueryMixin(Columns):
         word_ids : ndarray of int32
             In the shape of `positions`.
         """
-        return self.type_words[self.tokens[self._check_positions(positions)]]
+        return self.type_words.take(self._read(self.tokens, positions))
+
+    def collapsed_arcs(self, positions: ArrayLike | slice) -> tuple[np.ndarray, np.ndarray]:
+        """Give the parse of some sentences, with each preposition turned into a label.
+
+        "sit on a chair" gets one arc from *chair* to *sit* with the label *on*, under any label
+        scheme. Prepositions and punctuation are left with no arcs.
+
+        Parameters
+        ----------
+        positions : array-like of int of shape (n_tokens,), or slice
+            The positions of whole sentences, end to end.
+
+        Returns
+        -------
+        heads : ndarray of int16 of shape (n_tokens,)
+            The offset from each token to its head, or 0 if it has none.
+        labels : ndarray of int32 of shape (n_tokens,)
+            An index into `relation_names`, or their number plus a preposition's word id.
+        """
+        self._require_parse("Dependency contexts")
+        heads, relations = (
+            self._read(column, positions) for column in (self.heads, self.relations)
+        )
+        targets = np.arange(len(heads), dtype=np.int32) + heads
+        if len(heads) and not 0 <= targets.min() <= targets.max() < len(heads):
+            raise ValueError("positions must be those of whole sentences.")
+        words, marks = self.words_at(positions), self._has_tag.values()
+        return collapse(words, heads, relations, self._relation_kinds, *marks)
 
     def sentence(self, position: int) -> list[str]:
         """Give the sentence around a token.
@@ -75,7 +110,7 @@ class QueryMixin(Columns):
             The sentence's tokens as they were written.
         """
         after = np.searchsorted(
-            self.sentence_starts, self._check_positions(position).item(), "right"
+            self.sentence_starts, self.check_positions(position).item(), "right"
         )
         start, stop = self.sentence_starts[after - 1 : after + 1]
         return [self._types[i].partition("\t")[0] for i in self.tokens[start:stop]]
@@ -118,7 +153,7 @@ class QueryMixin(Columns):
         if kind == "window":
             check_scalar(window, "window", Integral, min_val=1)
         check_scalar(n_columns, "n_columns", Integral, min_val=0)
-        positions, columns = self._check_positions(positions), np.asarray(columns)
+        positions, columns = self.check_positions(positions), np.asarray(columns)
         if positions.ndim != 1:
             raise ValueError(f"positions must have one dimension, not {positions.ndim}.")
         if columns.shape != (len(self.words),) or columns.dtype.kind not in "iu":
@@ -126,15 +161,13 @@ class QueryMixin(Columns):
                 f"columns must hold an integer for each of the {len(self.words)} words, "
                 f"not {columns.dtype} of shape {columns.shape}."
             )
-        return _contexts.count_contexts(
-            self._arrays,
-            (self._relation_kinds, self._is_preposition) if kind == "dependency" else None,
-            kernel_input(positions, np.int64),
-            kernel_input(columns, np.int32),
-            n_columns,
-            kind,
-            window,
-        )
+        grammar = (self._relation_kinds, self._has_tag["ADP"]) if kind == "dependency" else None
+        options = kernel_input(columns, np.int32), n_columns, kind, window
+        counts = [
+            _contexts.count_contexts(self._arrays, grammar, kernel_input(part, np.int64), *options)
+            for part in self._stretches(positions)
+        ]
+        return counts[0] if len(counts) == 1 else vstack(counts, format="csr")
 
     def arguments(
         self, word: str, roles: Sequence[str] | None, *, active_only: bool = False
@@ -178,7 +211,13 @@ class QueryMixin(Columns):
             )
         _arguments.check_scheme(self.relation_names, self._store.annotation["tag_names"], roles)
         positions = self.occurrences(word)
-        found = _arguments.find_arguments(
+        parts = [self._arguments_at(part, word, active_only) for part in self._stretches(positions)]
+        found = np.concatenate(parts)[:, [_arguments.ROLES.index(role) for role in roles]]
+        is_kept = (found >= 0).all(axis=1) if needs_all else (found >= 0).any(axis=1)
+        return positions[is_kept], np.ascontiguousarray(found[is_kept])
+
+    def _arguments_at(self, positions: np.ndarray, word: str, active_only: bool) -> np.ndarray:
+        return _arguments.find_arguments(
             self._arrays,
             self._relation_kinds,
             self._word_classes,
@@ -189,9 +228,30 @@ class QueryMixin(Columns):
             has_agent_label=not {"obl:agent", "nmod:agent"}.isdisjoint(self.relation_names),
             is_nominal=word.endswith(("/ADJ", "/NOUN")),
             active_only=bool(active_only),
-        )[:, [_arguments.ROLES.index(role) for role in roles]]
-        is_kept = (found >= 0).all(axis=1) if needs_all else (found >= 0).any(axis=1)
-        return positions[is_kept], np.ascontiguousarray(found[is_kept])
+        )
+
+    def _stretches(self, positions: np.ndarray) -> Iterator[np.ndarray]:
+        """Cut up positions in a large corpus, and release its pages after each part is used.
+
+        The tokens of one frequent word lie on nearly every page.
+        """
+        if self.n_tokens <= RESIDENT_TOKENS:
+            yield positions
+            return
+        stretches = np.maximum.accumulate(positions) // STRETCH_TOKENS
+        for part in np.split(positions, np.flatnonzero(np.diff(stretches)) + 1):
+            yield part
+            release_pages(*(self._arrays[name] for name in _LONG_ARRAYS))
+
+    def _read(self, column: np.ndarray, positions: ArrayLike | slice) -> np.ndarray:
+        """Copy some entries of a column."""
+        if isinstance(positions, slice):
+            values = np.array(column[positions])
+            release_pages(column)
+            return values
+        positions = self.check_positions(positions)
+        parts = [column[part] for part in self._stretches(positions.ravel())]
+        return np.concatenate(parts).reshape(positions.shape)
 
     def _count_form(self, word_id: int, form: str) -> int:
         arrays = cached(("types by word", self.fingerprint), self._types_by_word, mapped=True)
@@ -202,7 +262,8 @@ class QueryMixin(Columns):
     def _types_by_word(self) -> Arrays:
         counts = np.zeros(len(self.type_words), np.int64)
         for start in range(0, self.n_tokens, 2**23):
-            counts += np.bincount(self.tokens[start : start + 2**23], minlength=len(counts))
+            tokens = self._read(self.tokens, slice(start, start + 2**23))
+            counts += np.bincount(tokens, minlength=len(counts))
         types = np.argsort(self.type_words, kind="stable")
         starts = np.searchsorted(self.type_words[types], np.arange(len(self.words) + 1))
         return {"types": types, "counts": counts[types], "starts": starts}
@@ -216,8 +277,8 @@ class QueryMixin(Columns):
         return _arguments.classify_words(self._vocabulary, self.word_tags)
 
     @cached_property
-    def _is_preposition(self) -> np.ndarray:
-        return self.word_tags == "ADP"
+    def _has_tag(self) -> dict[str, np.ndarray]:
+        return {tag: self.word_tags == tag for tag in ("ADP", "PART", "PUNCT")}
 
     def _require_parse(self, subject: str) -> None:
         if not self.is_parsed:
@@ -228,7 +289,8 @@ class QueryMixin(Columns):
                 "with Corpus.from_conllu."
             )
 
-    def _check_positions(self, positions: ArrayLike) -> np.ndarray:
+    def check_positions(self, positions: ArrayLike) -> np.ndarray:
+        """Return token positions as int64, or raise if any is not one of this corpus."""
         array = np.asarray(positions)
         if array.size and array.dtype.kind not in "iu":
             raise TypeError(f"Token positions must be integers, not {array.dtype}.")

@@ -12,7 +12,7 @@ from sklearn_compdist.corpus._chunk import Chunk, concatenate
 from sklearn_compdist.corpus._formats import check_format
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._selection import select_files
-from sklearn_compdist.corpus._sources import Boundary, Source, Span, read_as_utf8
+from sklearn_compdist.corpus._sources import Boundary, Span, TextFile, read_as_utf8
 
 
 class Task(NamedTuple):
@@ -42,7 +42,7 @@ class Reader:
         """Where the file may be cut, best first."""
         raise NotImplementedError
 
-    def split(self, source: Source, scratch: Path) -> Iterator[Span]:
+    def split(self, source: TextFile, scratch: Path) -> Iterator[Span]:
         """Cut a file into the spans that `read` takes."""
         return source.split(self.chunk_bytes, self.boundaries, scratch)
 
@@ -54,7 +54,7 @@ def file_tasks(
     paths: Paths,
     format: str,
     encoding: str | None,
-    choose_reader: Callable[[Source, str], Reader],
+    choose_reader: Callable[[TextFile, str], Reader],
     *,
     resumable: bool = True,
 ) -> Callable[[Path], Iterator[Task]]:
@@ -64,13 +64,13 @@ def file_tasks(
         warnings.warn(selection.describe_left_out(), stacklevel=4)
     files = []
     for path in selection.files:
-        source = Source.inspect(path, encoding)
+        source = TextFile.inspect(path, encoding)
         check_format(path, head := source.head(), format)
         files.append((source, choose_reader(source, head)))
     return partial(_tasks, files, resumable)
 
 
-def _tasks(files: list[tuple[Source, Reader]], resumable: bool, scratch: Path) -> Iterator[Task]:
+def _tasks(files: list[tuple[TextFile, Reader]], resumable: bool, scratch: Path) -> Iterator[Task]:
     """Cut up large files and gather small ones."""
     batch: list[tuple[Reader, Span]] = []
     size = 0

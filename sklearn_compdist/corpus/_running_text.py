@@ -8,7 +8,7 @@ from sklearn_compdist.corpus._documents import NumberedReader, WikiReader
 from sklearn_compdist.corpus._formats import NAMES, TEXT_FORMATS, recognise, tag_separator
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, file_tasks
-from sklearn_compdist.corpus._sources import Source
+from sklearn_compdist.corpus._sources import TextFile
 from sklearn_compdist.corpus._spacy import spacy_readers
 from sklearn_compdist.corpus._table import (
     Column,
@@ -51,7 +51,7 @@ class TextOptions:
         if format == "auto" and self.column is not None:
             format = "table"
 
-        def choose_reader(source: Source, head: str) -> Reader:
+        def choose_reader(source: TextFile, head: str) -> Reader:
             found = recognise(source.path, head) if format == "auto" else format
             return self._reader(source, head, found)
 
@@ -67,7 +67,7 @@ class TextOptions:
     def _text_reader(self, usual_layout: str) -> TextReader:
         return self._reader_for(usual_layout if self.layout == "auto" else self.layout)
 
-    def _reader(self, source: Source, head: str, format: str | None) -> Reader:
+    def _reader(self, source: TextFile, head: str, format: str | None) -> Reader:
         if format == "table":
             return TableReader(self._text_reader("wrapped"), table_kind(head), self.column)
         if self.column is not None:

@@ -15,7 +15,7 @@ from sklearn_compdist.corpus._formats import (
     recognise,
 )
 from sklearn_compdist.corpus._paths import Expansion, Paths, expand, plain_name
-from sklearn_compdist.corpus._sources import Source
+from sklearn_compdist.corpus._sources import TextFile
 from sklearn_compdist.exceptions import FormatError
 
 # The files of a folder that are considered for each format, with those that have no suffix.
@@ -59,7 +59,7 @@ def select_files(paths: Paths, format: str | None, encoding: str | None) -> Sele
 
 def recognise_file(path: Path, encoding: str | None) -> str | None:
     """Open a file and name its format."""
-    return recognise(path, Source.inspect(path, encoding).head())
+    return recognise(path, TextFile.inspect(path, encoding).head())
 
 
 def _family(format: str | None) -> str:
@@ -90,7 +90,7 @@ def _choose(expansion: Expansion, format: str | None, encoding: str | None) -> s
     if chosen:
         return chosen
     for files in groups.values():  # they are in a format that has a message of its own
-        check_format(files[0], Source.inspect(files[0], encoding).head(), _family(format))
+        check_format(files[0], TextFile.inspect(files[0], encoding).head(), _family(format))
     others = f", only {_list(expansion.files)}" if expansion.files else ""
     raise FileNotFoundError(
         f"{expansion.given} holds no {' or '.join(suffixes)} file to index{others}. "

@@ -1,22 +1,19 @@
 """Files as UTF-8 text, whatever their compression and encoding, cut into spans."""
 
-import bz2
 import codecs
-import gzip
-import lzma
 import re
 import secrets
-import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, Self, TypeVar
+from typing import NamedTuple, NoReturn, Self, TypeVar
 
 import numpy as np
 from bs4.dammit import EncodingDetector
 
+from sklearn_compdist._compression import compression_of, open_bytes
 from sklearn_compdist._decoding import decode
 from sklearn_compdist.exceptions import FormatError
 
@@ -25,11 +22,6 @@ Result = TypeVar("Result")
 HEAD_BYTES = 2**15
 _READ_BYTES = 2**16
 _COPY_BYTES = 2**23
-_COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-}
 
 
 class NotUtf8Error(FormatError):
@@ -47,23 +39,19 @@ _LINE_END = Boundary(re.compile(rb"[\r\n]"), 2**28)
 
 
 @dataclass(frozen=True)
-class Source:
+class TextFile:
     """A file, and how to get at its text."""
 
     path: Path
     encoding: str
-    opener: Callable[..., Any]
     version: tuple[int, ...]  # differs once the file has been written to
-    is_encoding_known: bool  # if not, `encoding` is UTF-8, but see `Span.recoded`
+    is_encoding_known: bool  # if not, UTF-8 is tried, and lines that are not UTF-8 are recoded
 
     @classmethod
     def inspect(cls, path: Path, encoding: str | None) -> Self:
         """Look at a file's first bytes. A byte-order mark overrules `encoding`."""
         status = path.stat()
-        with path.open("rb") as file:
-            magic = file.read(10)
-        opener = next((o for start, o in _COMPRESSIONS.items() if re.match(start, magic)), open)
-        first = next(_decompress(path, opener), b"")
+        first = next(_decompress(path), b"")
         known = EncodingDetector.strip_byte_order_mark(first[:4])[1] or encoding
         encoding = known or "utf-8"
         try:
@@ -71,12 +59,12 @@ class Source:
         except LookupError:
             raise ValueError(f"{encoding!r} is not the name of a text encoding.") from None
         version = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        return cls(path, codecs.lookup(encoding).name, opener, version, bool(known))
+        return cls(path, codecs.lookup(encoding).name, version, bool(known))
 
     def head(self) -> str:
         """Return the first lines. The last one may be cut."""
         data = bytearray()
-        with closing(_decompress(self.path, self.opener)) as blocks:
+        with closing(_decompress(self.path)) as blocks:
             while len(data) < HEAD_BYTES and (block := next(blocks, None)):
                 data += block
         return data[:HEAD_BYTES].decode(self.encoding, "replace").removeprefix("\ufeff")
@@ -86,7 +74,7 @@ class Source:
 
         A file in which workers cannot seek is unpacked to `scratch`, a span at a time.
         """
-        if self.opener is open and self.encoding == "utf-8":
+        if self.encoding == "utf-8" and compression_of(self.path) is None:
             return self._split_in_place(size, boundaries)
         return self._split_stream(size, boundaries, scratch)
 
@@ -140,7 +128,7 @@ class Source:
 
     def _as_utf8(self) -> Generator[bytes, None, None]:
         """Yield the text in blocks. UTF-8 itself is left for the readers to check."""
-        blocks = _decompress(self.path, self.opener)
+        blocks = _decompress(self.path)
         if self.encoding == "utf-8":
             yield from blocks
             return
@@ -158,13 +146,13 @@ class Source:
 class Span(NamedTuple):
     """A range of bytes in the UTF-8 text of a file."""
 
-    source: Source
+    source: TextFile
     start: int
     stop: int
     is_whole: bool = True  # False if there was no boundary within reach
-    copy: Path | None = None  # the unpacked bytes
-    copy_line: int = 1
-    content: bytes | None = None  # stands in for the stored bytes, line for line
+    copy: Path | None = None  # a scratch file with these bytes, for a source with no seeking
+    copy_line: int = 1  # the line of the source on which `copy` starts
+    content: bytes | None = None  # read instead of the file's bytes; it has the same lines
 
     def read(self, padding: int) -> np.ndarray:
         """Return the bytes, followed by `padding` newlines."""
@@ -206,7 +194,7 @@ class Span(NamedTuple):
             return str(data.data, "utf-8")
         except UnicodeDecodeError as error:
             cause = _undecodable(data[error.start], "utf-8")
-            if not self.source.is_encoding_known:  # no line to count: `read_as_utf8` goes on
+            if not self.source.is_encoding_known:  # `read_as_utf8` catches this and recodes
                 raise NotUtf8Error(cause, self.source.path) from None
             self.refuse(cause, error.start)
 
@@ -235,17 +223,16 @@ def _count_lines(data: bytes | bytearray) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
-def _decompress(path: Path, opener: Callable[..., Any]) -> Generator[bytes, None, None]:
-    """Yield a file's bytes in blocks."""
+def _decompress(path: Path) -> Generator[bytes, None, None]:
+    """Yield a file's bytes in blocks, and name the line at which a damaged one ends."""
     line = 1
-    with opener(path, "rb") as file:
-        try:
+    try:
+        with open_bytes(path) as file:
             while block := file.read1(_READ_BYTES):
                 yield block
                 line += _count_lines(block)
-        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-            cause = f"the file is damaged or was cut short ({error})"
-            raise FormatError(cause, path, line) from None
+    except FormatError as error:
+        raise FormatError(error.cause, path, line) from None
 
 
 def _find_boundary(

@@ -12,7 +12,7 @@ from sklearn_compdist._tables import TableFormat, scan_table
 from sklearn_compdist.corpus._documents import DocumentReader, wiki_prose
 from sklearn_compdist.corpus._formats import PARQUET_START
 from sklearn_compdist.corpus._reading import Reading, batches, in_memory
-from sklearn_compdist.corpus._sources import Source, Span, scratch_file
+from sklearn_compdist.corpus._sources import Span, TextFile, scratch_file
 from sklearn_compdist.corpus._text import TextReader
 from sklearn_compdist.exceptions import FormatError
 
@@ -38,7 +38,7 @@ class TableReader(DocumentReader):
     kind: TableFormat
     column: Column
 
-    def split(self, source: Source, scratch: Path) -> Iterator[Span]:
+    def split(self, source: TextFile, scratch: Path) -> Iterator[Span]:
         start = 0
         for texts in batches(self._cells(source, scratch), self.chunk_bytes):
             copy = scratch_file(scratch)
@@ -49,7 +49,7 @@ class TableReader(DocumentReader):
     def documents(self, span: Span) -> list[str]:
         return json.loads(span.read(0).tobytes())
 
-    def _cells(self, source: Source, scratch: Path) -> Iterator[str]:
+    def _cells(self, source: TextFile, scratch: Path) -> Iterator[str]:
         import polars as pl  # slow to import
 
         with ExitStack() as stack:

@@ -19,7 +19,7 @@ from sklearn_compdist.corpus._chunk import (
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, file_tasks
 from sklearn_compdist.corpus._rows import digits, strip
-from sklearn_compdist.corpus._sources import Boundary, Source, Span
+from sklearn_compdist.corpus._sources import Boundary, Span, TextFile
 from sklearn_compdist.corpus._vertical_layout import Layout, find_layout
 from sklearn_compdist.corpus._wacky_labels import Column, convert, plain_lemmas
 from sklearn_compdist.text._strings import StringTable
@@ -40,7 +40,7 @@ def read_wacky(paths: Paths, encoding: str | None, n_jobs: int | None) -> Readin
     return Reading(file_tasks(paths, "wacky", encoding, _choose_reader), n_jobs)
 
 
-def _choose_reader(_: Source, head: str) -> Reader:
+def _choose_reader(_: TextFile, head: str) -> Reader:
     return _WackyReader(find_layout(head))
 
 

@@ -17,6 +17,11 @@ def read_sheets(path: Path) -> list[Sheet]:
     read = _read_xlsx if path.suffix.lower() in (".xlsx", ".xlsm") else _read_xls_or_ods
     try:
         return list(read(path))
+    except ImportError as error:
+        raise ImportError(
+            f"Reading {path} needs {error.name}, from the extra 'excel'. Install it with "
+            "`pip install 'sklearn-compdist[excel]'`, or save the sheet as CSV."
+        ) from error
     except Exception as error:  # A damaged archive gives errors of many kinds.
         raise FormatError(f"the workbook cannot be read: {error}", path) from error
 

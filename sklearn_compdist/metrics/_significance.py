@@ -25,12 +25,6 @@ class Estimate(NamedTuple):
         The ends of its percentile interval.
     pvalue : float
         Two-sided, against a true value of 0. It is at least 2 / (n_resamples + 1).
-
-    Examples
-    --------
-    >>> from sklearn_compdist import Estimate
-    >>> Estimate(value=0.3, low=0.1, high=0.5, pvalue=0.004).low
-    0.1
     """
 
     value: float
@@ -48,12 +42,6 @@ class HighLow(NamedTuple):
         The mean similarity of the High pairs and of the Low pairs.
     pvalue : float
         From the two-sided rank-sum test.
-
-    Examples
-    --------
-    >>> from sklearn_compdist import HighLow
-    >>> HighLow(high=0.4, low=0.3, pvalue=0.02).high
-    0.4
     """
 
     high: float

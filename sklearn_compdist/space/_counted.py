@@ -14,7 +14,6 @@ from sklearn.utils import get_tags
 
 from sklearn_compdist._cache import Arrays, cached, memoized
 from sklearn_compdist._fingerprint import fingerprint, is_transient
-from sklearn_compdist._pages import limit_pages
 from sklearn_compdist._parallel import parallel_map, single_blas_thread
 from sklearn_compdist._validation import check_dense_size, seeded_clone
 from sklearn_compdist.corpus import Corpus
@@ -45,7 +44,6 @@ class CountedVectors:
 
     def arrays(self) -> Arrays:
         if self._arrays is None:
-            limit_pages(*self.corpus._arrays.values())
             self._arrays = cached(("space", self.key), self._compute, mapped=True)
         return self._arrays
 
@@ -74,7 +72,6 @@ class CountedVectors:
     def _choose_features(self) -> np.ndarray:
         corpus, n_basis = self.corpus, self.settings.n_basis
         if self.settings.context == "dependency":
-            corpus._require_parse("Dependency contexts")
             blocks = count_words(corpus, Roles.of(corpus), self.n_words, self.settings.n_jobs)
             return frequent_features(corpus, sparse.vstack(blocks), self.stop_list, n_basis)
         is_content = content_words(corpus, self.stop_list)[: self.n_words]

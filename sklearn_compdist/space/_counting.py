@@ -17,7 +17,7 @@ from sklearn_compdist._parallel import count_workers, parallel_map
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.space._passage import Passage
-from sklearn_compdist.space._tally import Contexts, add, row_block, tally
+from sklearn_compdist.space._tally import TokenContexts, add, row_block, tally
 
 SHARD_TOKENS = 1 << 22
 _SHARDS_PER_WAVE = 8
@@ -32,7 +32,7 @@ class Basis(Protocol):
 
     def __len__(self) -> int: ...
 
-    def contexts(self, passage: Passage, words: np.ndarray) -> Contexts:
+    def contexts(self, passage: Passage, words: np.ndarray) -> TokenContexts:
         """The columns that each token of a passage counts."""
         ...
 
@@ -71,7 +71,7 @@ def count_words(
 
 def count_groups(corpus: Corpus, basis: Basis, groups: Iterable[np.ndarray]) -> sparse.csr_array:
     """Count a row for each group of positions."""
-    checked = [corpus._check_positions(group).ravel() for group in groups]
+    checked = [corpus.check_positions(group).ravel() for group in groups]
     positions = np.concatenate([np.empty(0, np.int64), *checked])
     rows = np.repeat(np.arange(len(checked), dtype=np.int32), list(map(len, checked)))
     shape = len(checked), len(basis)
@@ -79,7 +79,8 @@ def count_groups(corpus: Corpus, basis: Basis, groups: Iterable[np.ndarray]) -> 
     for passage, targets, batch in _passages_around(corpus, positions):
         token_rows = np.full(passage.starts[-1], len(checked), np.int32)
         token_rows[targets] = rows[batch]
-        parts.append(tally(basis.contexts(passage, passage.words()), token_rows, shape))
+        contexts = basis.contexts(passage, corpus.words_at(passage.positions))
+        parts.append(tally(contexts, token_rows, shape))
         if len(parts) > _SHARDS_PER_WAVE:
             parts = [add(parts)]
     return add(parts)
@@ -106,7 +107,7 @@ class _Total:
         ]
 
     def is_worth_adding(self) -> bool:
-        """Adding rewrites the sum, so it waits for parts as large: the cost stays linear."""
+        """Whether the parts are as large as the sum. Adding copies the sum, so it must be rare."""
         return sum(part.nnz for part in self.parts) >= sum(block.nnz for block in self.blocks)
 
     def add_parts(self) -> None:
@@ -137,14 +138,17 @@ def _count_shard(
 ) -> sparse.csr_array:
     passage = Passage.between(corpus, *shard)
     release_pages(corpus.sentence_starts)
-    words = passage.words()
+    words = corpus.words_at(passage.positions)
     return tally(basis.contexts(passage, words), words, (n_words, len(basis)))
 
 
 def _passages_around(
     corpus: Corpus, positions: np.ndarray
 ) -> Iterator[tuple[Passage, np.ndarray, np.ndarray]]:
-    """Yield a sentence for each position in batches, with their places there and in `positions`."""
+    """Yield passages that hold one sentence for each of a batch of `positions`.
+
+    With each come the offsets of those tokens in the passage, and their indices in `positions`.
+    """
     order = np.argsort(positions, kind="stable")
     for first in range(0, len(order), _POSITIONS_PER_BATCH):
         batch = order[first : first + _POSITIONS_PER_BATCH]

@@ -1,8 +1,7 @@
 """Contexts that are a token's arcs, after Levy and Goldberg (2014).
 
 A feature is a word and a role. A role is twice a label, plus 1 if the word is the token's head.
-A label is a relation's number, or for a collapsed preposition the number of relations plus the
-preposition's word id.
+The labels are those of `Corpus.collapsed_arcs`.
 """
 
 from collections.abc import Collection
@@ -11,17 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from sklearn_compdist._cache import memoized
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._grammar import (
-    CASE,
-    PREPOSITION,
-    is_preposition_object,
-    relation_kinds,
-)
 from sklearn_compdist.space._passage import Passage
-from sklearn_compdist.space._tally import NO_SKIP, Contexts, span
+from sklearn_compdist.space._tally import NO_SKIP, TokenContexts, span
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +29,8 @@ class Roles:
     def __len__(self) -> int:
         return self.n_roles
 
-    def contexts(self, passage: Passage, words: np.ndarray) -> Contexts:
-        heads, labels = _collapsed_arcs(passage, words)
+    def contexts(self, passage: Passage, words: np.ndarray) -> TokenContexts:
+        heads, labels = passage.corpus.collapsed_arcs(passage.positions)
         return _by_token(passage, heads, 2 * labels, 2 * labels + 1)
 
 
@@ -62,13 +54,13 @@ class DependencyBasis:
             names.append(f"{label}{'><'[role % 2]}{corpus.words[word]}")
         return names
 
-    def contexts(self, passage: Passage, words: np.ndarray) -> Contexts:
-        heads, labels = _collapsed_arcs(passage, words)
-        (word_slots, rows), (role_slots, columns) = map(_slots, self.features.T)
+    def contexts(self, passage: Passage, words: np.ndarray) -> TokenContexts:
+        heads, labels = passage.corpus.collapsed_arcs(passage.positions)
+        (word_numbers, rows), (role_numbers, columns) = map(_numbering, self.features.T)
         table = np.full((rows.max() + 1, columns.max() + 1), -1, np.int32)
         table[rows, columns] = np.arange(len(self))
         of_dependents, of_heads = np.empty((2, len(words)), np.int32)
-        _look_up(words, heads, labels, word_slots, role_slots, table, of_dependents, of_heads)
+        _look_up(words, heads, labels, word_numbers, role_numbers, table, of_dependents, of_heads)
         return _by_token(passage, heads, of_dependents, of_heads)
 
 
@@ -89,69 +81,22 @@ def frequent_features(
     return np.column_stack([words[order], roles[order]]).astype(np.int32)
 
 
-def _slots(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A table that numbers the distinct values from 1 and ends with a 0, and their numbers."""
-    slots, distinct = np.zeros(values.max() + 2, np.int32), np.unique(values)
-    slots[distinct] = np.arange(1, len(distinct) + 1)
-    return slots, slots[values]
+def _numbering(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the distinct values from 1. Return a table of these numbers, and each value's.
 
-
-def _collapsed_arcs(passage: Passage, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each token's offset to its head, or 0 if it has none, and the label of that arc."""
-    corpus = passage.corpus
-    heads, relations = passage.parse()
-    is_preposition, is_particle, is_punctuation = memoized(
-        ("prepositions, particles and punctuation", corpus.fingerprint),
-        lambda: tuple(corpus.word_tags == tag for tag in ("ADP", "PART", "PUNCT")),
-        3 * len(corpus.words),
-    )
-    arcs = heads.copy(), relations.astype(np.int32)
-    kinds = relation_kinds(corpus.relation_names)
-    _collapse(words, heads, relations, kinds, is_preposition, is_particle, is_punctuation, *arcs)
-    return arcs
+    The table gives 0 for any other value, and ends with a 0 that serves all larger ones.
+    """
+    numbers, distinct = np.zeros(values.max() + 2, np.int32), np.unique(values)
+    numbers[distinct] = np.arange(1, len(distinct) + 1)
+    return numbers, numbers[values]
 
 
 def _by_token(
     passage: Passage, heads: np.ndarray, of_dependents: np.ndarray, of_heads: np.ndarray
-) -> Contexts:
-    contexts = Contexts(np.empty(2 * len(heads), np.int32), np.empty(len(heads), np.int64))
+) -> TokenContexts:
+    contexts = TokenContexts(np.empty(2 * len(heads), np.int32), np.empty(len(heads), np.int64))
     _group(passage.starts, heads, of_dependents, of_heads, *contexts)
     return contexts
-
-
-@kernel
-def _collapse(
-    words: np.ndarray,
-    heads: np.ndarray,
-    relations: np.ndarray,
-    kinds: np.ndarray,
-    is_preposition: np.ndarray,
-    is_particle: np.ndarray,
-    is_punctuation: np.ndarray,
-    new_heads: np.ndarray,
-    labels: np.ndarray,
-) -> None:
-    """Turn sit > on > chair, and UD's sit > chair > on, into one arc with the label "on"."""
-    for token in range(len(words)):
-        head = token + heads[token]
-        if head == token:
-            continue
-        if is_punctuation[words[token]] or is_punctuation[words[head]]:
-            new_heads[token] = 0
-        elif heads[head] and is_preposition_object(
-            kinds[relations[token]], is_preposition[words[head]]
-        ):
-            first = head
-            if heads[head] == -1 and kinds[relations[head - 1]] == PREPOSITION and heads[head - 1]:
-                first -= 1  # out of
-            new_heads[token] = first + heads[first] - token
-            labels[token] = len(kinds) + words[first]
-            new_heads[head] = new_heads[first] = 0
-        elif kinds[relations[token]] == CASE and heads[head] and not is_particle[words[token]]:
-            # The possessive 's marks case too, but is a particle. Of "out of", "out" counts.
-            if labels[head] < len(kinds):
-                labels[head] = len(kinds) + words[token]
-            new_heads[token] = 0
 
 
 @kernel
@@ -159,19 +104,19 @@ def _look_up(
     words: np.ndarray,
     heads: np.ndarray,
     labels: np.ndarray,
-    word_slots: np.ndarray,
-    role_slots: np.ndarray,
+    word_numbers: np.ndarray,
+    role_numbers: np.ndarray,
     table: np.ndarray,
     of_dependents: np.ndarray,
     of_heads: np.ndarray,
 ) -> None:
     """Find the column that each arc gives its dependent, and the one that it gives its head."""
-    last_word, last_role = len(word_slots) - 1, len(role_slots) - 1
+    last_word, last_role = len(word_numbers) - 1, len(role_numbers) - 1
     for token in range(len(words)):
-        head_slot = word_slots[min(words[token + heads[token]], last_word)]
-        own_slot = word_slots[min(words[token], last_word)]
-        of_dependents[token] = table[head_slot, role_slots[min(2 * labels[token] + 1, last_role)]]
-        of_heads[token] = table[own_slot, role_slots[min(2 * labels[token], last_role)]]
+        head = word_numbers[min(words[token + heads[token]], last_word)]
+        own = word_numbers[min(words[token], last_word)]
+        of_dependents[token] = table[head, role_numbers[min(2 * labels[token] + 1, last_role)]]
+        of_heads[token] = table[own, role_numbers[min(2 * labels[token], last_role)]]
 
 
 @kernel

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sklearn_compdist._pages import release_pages
 from sklearn_compdist.corpus import Corpus
 
 
@@ -27,15 +26,3 @@ class Passage:
         """The sentences that start at the positions `firsts`."""
         starts = np.append(0, np.cumsum(lengths))
         return cls(corpus, np.repeat(firsts - starts[:-1], lengths) + np.arange(starts[-1]), starts)
-
-    def words(self) -> np.ndarray:
-        words = self.corpus.type_words.take(self.corpus.tokens[self.positions])
-        release_pages(self.corpus.tokens)
-        return words
-
-    def parse(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each token's offset to its head, and its relation."""
-        columns = self.corpus.heads, self.corpus.relations
-        heads, relations = (np.array(column[self.positions]) for column in columns)
-        release_pages(*columns)
-        return heads, relations

@@ -2,12 +2,10 @@
 
 import codecs
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Self
-from weakref import WeakKeyDictionary
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import clone
@@ -18,28 +16,17 @@ from sklearn.utils import check_scalar
 from sklearn_compdist._cache import Arrays, cached, memoized
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._validation import check_option
-from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.space._base import Space
 from sklearn_compdist.space._keys import KeyIndex
 from sklearn_compdist.space._vector_files import FORMATS
 from sklearn_compdist.space._vector_sources import (
     ArraySource,
     FileSource,
-    Source,
+    VectorSource,
     is_keyed_vectors,
 )
 from sklearn_compdist.space._vector_text import check_size
-
-
-class _Origin(NamedTuple):
-    """A source, with the parameters that it was made from."""
-
-    source: Source
-    options: tuple
-
-
-# What each unfitted space handed to its clones, kept here because cloning must not change it.
-_ORIGINS: "WeakKeyDictionary[PretrainedSpace, _Origin]" = WeakKeyDictionary()
 
 
 class PretrainedSpace(Space):
@@ -70,7 +57,7 @@ class PretrainedSpace(Space):
 
     Attributes
     ----------
-    corpus_ : Corpus or None
+    corpus_ : Corpus, WordIndex or None
     words_ : list of str
         The words as given, then the corpus words that take their vectors.
     vocabulary_ : dict of str to int
@@ -84,8 +71,6 @@ class PretrainedSpace(Space):
     array([[0., 2.],
            [1., 0.]], dtype=float32)
     """
-
-    _origin: _Origin | None = None
 
     def __init__(
         self,
@@ -104,12 +89,12 @@ class PretrainedSpace(Space):
         self.encoding = encoding
         self.stop_words = stop_words
 
-    def fit(self, X: Corpus | None = None, y: Any = None) -> Self:
+    def fit(self, X: WordIndex | None = None, y: Any = None) -> Self:
         """Read the vectors, unless the cache has them, and match them with a corpus's words.
 
         Parameters
         ----------
-        X : Corpus, default=None
+        X : Corpus or WordIndex, default=None
         y : ignored
 
         Returns
@@ -121,16 +106,16 @@ class PretrainedSpace(Space):
         FormatError
             If the file is malformed. The message names the line.
         """
-        if X is not None and not isinstance(X, Corpus):
+        if X is not None and not isinstance(X, WordIndex):
             raise TypeError(
                 f"PretrainedSpace is fitted on a Corpus or on None, got {type(X).__name__}. "
                 "The vectors are its first parameter."
             )
-        origin = self._current_origin()
+        self._check_parameters()
         given = ENGLISH_STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
-        rows = _Rows(origin.source, X, frozenset(() if given is None else given))
+        rows = _Rows(self._source(), X, frozenset(() if given is None else given))
         rows.arrays()
-        self._origin, self._table = origin, rows
+        self._table, self._fitted_file = rows, self._file_parameters()
         self.corpus_, self.fingerprint_ = X, fingerprint(rows.key, rows.stop_list)
         return self
 
@@ -150,8 +135,8 @@ class PretrainedSpace(Space):
                     return int(row)
         return self._table.index().find(text, tag)
 
-    def _corpus_rows(self, corpus: Corpus) -> np.ndarray:
-        if corpus == self.corpus_:
+    def _corpus_rows(self, corpus: WordIndex) -> np.ndarray:
+        if self.corpus_ is not None and corpus.fingerprint == self.corpus_.fingerprint:
             return self._table.arrays()["corpus_rows"]
         return _match(self._table.index(), corpus)
 
@@ -161,30 +146,21 @@ class PretrainedSpace(Space):
     def _copied_rows(self) -> np.ndarray:
         return self._table.arrays().get("copied_rows", super()._copied_rows())
 
-    def _current_origin(self) -> _Origin:
-        """The source of the vectors, made anew only if it or the parameters have changed."""
-        self._check_parameters()
+    def _file_parameters(self) -> tuple | None:
         is_file = isinstance(self.vectors, str | PathLike)
-        options = (self.vectors if is_file else None, self.format, self.max_words, self.encoding)
-        known = self._origin or _ORIGINS.get(self)
-        if known is not None and known.options != options:
-            known = None
-        if known is not None and known.source.is_current():
-            return known
-        source: Source
-        if not is_file:
-            source = ArraySource(self.vectors, self.words, self.max_words)
-        else:
-            # A fitted space keeps its file in any working directory.
-            path = getattr(known and known.source, "path", None)
-            source = FileSource(path or Path(self.vectors).expanduser().absolute(), *options[1:])
-        return _Origin(source, options)
+        return (self.vectors, self.format, self.max_words, self.encoding) if is_file else None
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("vectors", "words") and value is not vars(self).get(name, value):
-            self._origin = None
-            _ORIGINS.pop(self, None)
-        super().__setattr__(name, value)
+    def _source(self) -> VectorSource:
+        parameters = self._file_parameters()
+        if parameters is None:
+            return ArraySource(self.vectors, self.words, self.max_words)
+        path = Path(self.vectors).expanduser().absolute()
+        if parameters == getattr(self, "_fitted_file", None):
+            # A fitted space keeps its file in any working directory, or else its cached vectors.
+            fitted = cast(FileSource, self._table.source)
+            if not (path := fitted.path).exists():
+                return fitted
+        return FileSource(path, *parameters[1:])
 
     def _check_parameters(self) -> None:
         if self.vectors is None:
@@ -202,20 +178,19 @@ class PretrainedSpace(Space):
             )
 
     def __sklearn_clone__(self) -> Self:
-        """Share the vectors, their hash and what was fitted, where `clone` would copy them."""
+        """Share the vectors and what was fitted, where `clone` would copy them."""
         parameters = self.get_params(deep=False)
         twin = type(self)(**parameters | {"stop_words": clone(self.stop_words, safe=False)})
         twin.__dict__.update({k: v for k, v in vars(self).items() if k not in parameters})
-        if not isinstance(self.vectors, str | PathLike):
-            with suppress(LookupError, TypeError, ValueError):  # `fit` reports them.
-                twin._origin = _ORIGINS[self] = self._current_origin()
         return twin
 
 
 class _Rows:
     """The rows of a space: those of its source, then a copy for each corpus word with a vector."""
 
-    def __init__(self, source: Source, corpus: Corpus | None, stop_list: frozenset[str]) -> None:
+    def __init__(
+        self, source: VectorSource, corpus: WordIndex | None, stop_list: frozenset[str]
+    ) -> None:
         self.source, self.corpus, self.stop_list = source, corpus, stop_list
         self.key = fingerprint(source.key, corpus and corpus.fingerprint)
         self._arrays: Arrays | None = None
@@ -243,7 +218,8 @@ class _Rows:
         assert self.corpus is not None
         index, vectors = self.index(), self.source.arrays()["vectors"]
         rows = _match(index, self.corpus)
-        needs_copy = (rows >= 0) & np.array([word not in index.rows for word in self.corpus.words])
+        is_key = np.array([word in index.rows for word in self.corpus.words], bool)
+        needs_copy = (rows >= 0) & ~is_key
         copied = rows[needs_copy]
         check_size(len(vectors) + len(copied), vectors.shape[1])
         rows[needs_copy] = len(vectors) + np.arange(len(copied))
@@ -254,8 +230,8 @@ class _Rows:
         return {**vars(self), "_arrays": None}
 
 
-def _match(index: KeyIndex, corpus: Corpus) -> np.ndarray:
-    """The key of each corpus word, or -1."""
+def _match(index: KeyIndex, corpus: WordIndex) -> np.ndarray:
+    """The row of each corpus word among the keys, or -1."""
     rows = (
         index.rows[word] if word in index.rows else index.find(*word.rsplit("/", 1))
         for word in corpus.words

@@ -10,11 +10,12 @@ from scipy import sparse
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.text._bytes import prefetch
 
-# A span is a run of `Contexts.columns`, packed as its start, its length and a place to skip.
+# A span is a range of `TokenContexts.columns`. One int64 holds its start, its length, and the
+# offset of an entry to skip, which is the token itself.
 NO_SKIP = 0xFFFF
 
 
-class Contexts(NamedTuple):
+class TokenContexts(NamedTuple):
     """The contexts of each token of a passage. Neighbours share entries of `columns`."""
 
     columns: np.ndarray  # int32
@@ -26,7 +27,7 @@ def span(start: int, stop: int, skipped: int) -> np.int64:
     return (np.int64(start) << 32) | ((stop - start) << 16) | skipped
 
 
-def tally(contexts: Contexts, rows: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+def tally(contexts: TokenContexts, rows: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
     """Sum each token's contexts into its row, as int64. A row past the last leaves a token out."""
     stops, spans = np.zeros(shape[0], np.int64), np.empty(len(rows), np.int64)
     size = _sort_spans(contexts.spans, rows, shape[1], stops, spans)
@@ -118,7 +119,7 @@ def _sum_spans(
             start, skipped = packed >> 32, packed & 0xFFFF
             for place in range((packed >> 16) & 0xFFFF):
                 column = uint64(columns[uint64(start + place)])
-                indices[uint64(size)] = column  # kept only if the next line moves on
+                indices[uint64(size)] = column  # overwritten unless `size` grows
                 size += (sums[column] == 0) & (place != skipped)
                 sums[column] += place != skipped
         first = stops[row]

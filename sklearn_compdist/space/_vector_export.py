@@ -1,26 +1,17 @@
 """Write vectors in word2vec's format."""
 
-import bz2
-import gzip
-import lzma
 import re
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
 
 import numpy as np
 from sklearn.utils import gen_batches
 
+from sklearn_compdist._compression import wrap
 from sklearn_compdist._output import FileKind, atomic_write
 from sklearn_compdist.space._keys import spaceless_keys
-from sklearn_compdist.space._vector_files import DAMAGE, read_head
+from sklearn_compdist.space._vector_files import read_head
 
-_COMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
-    ".gz": lambda file: gzip.GzipFile("", "wb", fileobj=file),  # "" hides the draft's name.
-    ".bz2": lambda file: bz2.open(file, "wb"),  # noqa: SIM115
-    ".xz": lambda file: lzma.open(file, "wb"),  # noqa: SIM115
-}
 # The format has no place for the writer's name. Our header ends in white space that readers
 # must skip anyway: a space at the end of a text line, or a newline before a binary word.
 _TEXT_HEADER, _BINARY_HEADER = b"%d %d \n", b"%d %d\n\n"
@@ -30,7 +21,7 @@ _OWN_HEADER = re.compile(rb"\d+ \d+( \n|\n\n)")
 def _is_export(path: Path) -> bool:
     try:
         return path.stat().st_size == 0 or _OWN_HEADER.match(read_head(path)) is not None
-    except (*DAMAGE, ValueError):
+    except (OSError, ValueError):
         return False
 
 
@@ -40,10 +31,12 @@ _EXPORT = FileKind("an export of save_word2vec", _is_export)
 def write_word2vec(
     path: Path, words: Sequence[str], vectors: np.ndarray, binary: bool, overwrite: bool = False
 ) -> None:
-    compress = _COMPRESSORS.get(path.suffix.lower(), nullcontext)
     header, format_rows = (_BINARY_HEADER, _binary_rows) if binary else (_TEXT_HEADER, _text_rows)
     keys = spaceless_keys(words)
-    with atomic_write(path, _EXPORT, overwrite=overwrite) as draft, compress(draft) as file:
+    with (
+        atomic_write(path, _EXPORT, overwrite=overwrite) as draft,
+        wrap(draft, path.suffix.lower(), "wb") as file,
+    ):
         file.write(header % vectors.shape)
         for batch in gen_batches(len(keys), max(1, 2**22 // vectors.shape[1])):
             file.write(format_rows(keys[batch], vectors[batch].astype("<f4", copy=False)))

@@ -2,18 +2,15 @@
 
 import codecs
 import io
-import lzma
 import re
 import warnings
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
+from sklearn_compdist._compression import open_bytes, uncompressed_name
 from sklearn_compdist._decoding import decode, detect_encoding
-from sklearn_compdist.corpus._sources import Source
 from sklearn_compdist.exceptions import FormatError
 from sklearn_compdist.space._vector_binary import read_binary
 from sklearn_compdist.space._vector_text import (
@@ -27,8 +24,6 @@ from sklearn_compdist.space._vector_text import (
 )
 
 FORMATS = ("auto", "text", "binary", "sparse")
-DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error)  # What the decompressors raise.
-_COMPRESSED = (".gz", ".bz2", ".xz")
 _HEAD_BYTES = 2**16
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # How files start that are often mistaken for vectors, and what to do with them.
@@ -43,17 +38,9 @@ _OTHER_LAYOUTS = {
 }
 
 
-def _open(path: Path) -> BinaryIO:
-    return Source.inspect(path, "utf-8").opener(path, "rb")
-
-
-def _uncompressed_name(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
-
-
 def label_files(path: Path, format: str) -> list[Path]:
     """Where DISSECT keeps the rows and columns of a sparse matrix; nothing for other formats."""
-    name = _uncompressed_name(path)
+    name = uncompressed_name(path)
     is_sparse = format == "sparse" or (format == "auto" and name.suffix.lower() == ".sm")
     return [name.with_suffix(".rows"), name.with_suffix(".cols")] if is_sparse else []
 
@@ -62,10 +49,6 @@ def read_vectors(path: Path, format: str, max_words: int | None, encoding: str) 
     """Read the words and their float32 vectors. Of a repeated word the first vector is kept."""
     try:
         words, vectors = _join(_batches(path, format, max_words, encoding))
-    except DAMAGE as error:
-        if getattr(error, "errno", None):
-            raise
-        raise FormatError(f"the compressed data is cut short or damaged: {error}", path) from error
     except UnicodeDecodeError as error:
         raise FormatError(f"the text is not {error.encoding}: {error.reason}", path) from error
     if not words:
@@ -117,14 +100,14 @@ def _batches(path: Path, format: str, max_words: int | None, encoding: str) -> I
         )
         yield from read_sparse(_lines(path, encoding), path, max_words, rows, columns)
     elif format == "binary" or (format == "auto" and _is_binary(head)):
-        with _open(path) as file:
+        with open_bytes(path) as file:
             yield from read_binary(file, path, max_words, encoding)
     else:
         yield from read_dense(_lines(path, encoding), path, max_words)
 
 
 def read_head(path: Path) -> bytes:
-    with _open(path) as file:
+    with open_bytes(path) as file:
         return file.read(_HEAD_BYTES)
 
 
@@ -154,5 +137,8 @@ def _lines(path: Path, encoding: str) -> Iterator[Line]:
         )
     # A carriage return may be part of a word, unless the file has no other line ends.
     newline = "\r" if "\r" in text and "\n" not in text else "\n"
-    with io.TextIOWrapper(_open(path), encoding, "surrogateescape", newline) as file:
-        yield from numbered_lines(file, path)
+    with (
+        open_bytes(path) as file,
+        io.TextIOWrapper(file, encoding, "surrogateescape", newline) as lines,
+    ):
+        yield from numbered_lines(lines, path)

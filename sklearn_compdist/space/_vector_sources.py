@@ -1,5 +1,6 @@
 """Where pretrained vectors come from: small handles that name them by their content."""
 
+import hashlib
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -18,22 +19,15 @@ from sklearn_compdist.space._vector_files import label_files, read_vectors
 from sklearn_compdist.space._vector_text import Batch, check_size
 from sklearn_compdist.text._strings import StringTable
 
-_GLANCE_NUMBERS = 2**20
 
-
-class Source(ABC):
+class VectorSource(ABC):
     """Words and vectors that are read once into the cache, and mapped from there.
 
-    `key` names the content. `stamp` is cheap to take again, and changes when the content does.
+    `key` names the content.
     """
 
     key: str
-    stamp: Any
     _arrays: Arrays | None = None
-
-    @abstractmethod
-    def is_current(self) -> bool:
-        """Whether this still stands for what its origin holds."""
 
     @abstractmethod
     def _read(self) -> Batch:
@@ -56,7 +50,7 @@ class Source(ABC):
         return {**vars(self), "_arrays": None}
 
 
-class FileSource(Source):
+class FileSource(VectorSource):
     """A file. It is hashed once for each state that the file system reports, by any process."""
 
     def __init__(self, path: Path, format: str, max_words: int | None, encoding: str) -> None:
@@ -65,19 +59,15 @@ class FileSource(Source):
         if not path.is_file():
             raise ValueError(f"{path} is not a regular file. Name one file of vectors.")
         self.path, self.options = path, (format, max_words, encoding)
-        self.stamp = self._stamp()
         self.digest = self._digest()
         is_sparse = bool(label_files(path, format))
         self.key = fingerprint(self.digest, self.options, is_sparse)
-
-    def is_current(self) -> bool:
-        # Without its file, a fitted space lives on in the cache.
-        return not self.path.exists() or self._stamp() == self.stamp
 
     def _files(self) -> list[Path]:
         return [self.path, *label_files(self.path, self.options[0])]
 
     def _stamp(self) -> tuple:
+        """What the file system reports, which changes when a file is written to."""
         states = (file.stat() if file.exists() else None for file in self._files())
         return tuple(s and (s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in states)
 
@@ -85,7 +75,7 @@ class FileSource(Source):
         stamp = self._stamp()
 
         def compute() -> Arrays:
-            _let_the_clock_pass(max(max(state[2:]) for state in stamp if state))
+            _wait_for_next_tick(max(max(state[2:]) for state in stamp if state))
             digests = [_hash_file(file) if file.exists() else "" for file in self._files()]
             self._check_unchanged(stamp)
             return {"digests": np.array(digests)}
@@ -109,7 +99,7 @@ class FileSource(Source):
             raise FormatError("the file changed while it was being read", self.path)
 
 
-def _let_the_clock_pass(changed_ns: int) -> None:
+def _wait_for_next_tick(changed_ns: int) -> None:
     """File times move in ticks, so a second write within the same tick would go unseen."""
     tick = 2.0 if changed_ns % 10**9 == 0 else 0.02
     if 0 <= (age := time.time() - changed_ns / 1e9) < tick:
@@ -117,39 +107,22 @@ def _let_the_clock_pass(changed_ns: int) -> None:
 
 
 def _hash_file(path: Path) -> str:
-    state = xxh3_128()
     with path.open("rb") as file:
-        while block := file.read(2**20):
-            state.update(block)
-    return state.hexdigest()
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
-class ArraySource(Source):
+class ArraySource(VectorSource):
     """An array with its words, or gensim's KeyedVectors."""
 
     def __init__(self, vectors: Any, words: Sequence[str] | None, max_words: int | None) -> None:
         self.vectors, self.given_words, self.max_words = vectors, words, max_words
-        self.digest = _digest(*self._checked())
-        self.stamp = self._stamp()
-        self.key = fingerprint(self.digest)
-
-    def is_current(self) -> bool:
-        return self._stamp() == self.stamp
-
-    def _given(self) -> tuple[Any, Any]:
-        if is_keyed_vectors(self.vectors):
-            return self.vectors.index_to_key, self.vectors.vectors
-        return self.given_words, self.vectors
-
-    def _stamp(self) -> tuple:
-        """A hash of evenly spaced rows, which are all the rows of a small array."""
-        words, vectors = self._given()
-        shape = np.shape(vectors)
-        step = 1 + shape[0] * shape[1] // _GLANCE_NUMBERS
-        return len(words), shape, _digest(words[::step], _as_float32(vectors[::step]))
+        self.key = _digest(*self._checked())
 
     def _checked(self) -> Batch:
-        words, vectors = self._given()
+        words: Any
+        words, vectors = self.given_words, self.vectors
+        if is_keyed_vectors(vectors):
+            words, vectors = vectors.index_to_key, vectors.vectors
         if isinstance(words, str | Mapping) or not hasattr(words, "__getitem__"):
             raise TypeError(
                 f"An array needs words, a list with the word of each row; got {words!r:.60}."
@@ -172,10 +145,9 @@ class ArraySource(Source):
 
     def _read(self) -> Batch:
         words, vectors = self._checked()
-        if _digest(words, vectors) != self.digest:
+        if _digest(words, vectors) != self.key:
             raise ValueError(
-                "The vectors were changed in place after this space first read them. "
-                "Make a new PretrainedSpace."
+                "The vectors were changed in place after this space was fitted. Fit it again."
             )
         return words, vectors.view()  # The cache makes what it is given read-only.
 
@@ -190,5 +162,5 @@ def _as_float32(vectors: Any) -> np.ndarray:
 
 
 def _digest(words: Sequence[str], vectors: np.ndarray) -> str:
-    text = np.frombuffer("\n".join(map(str, words)).encode(), np.uint8)
+    text = np.frombuffer("\n".join(words).encode(), np.uint8)
     return checksum({"words": text, "vectors": vectors})

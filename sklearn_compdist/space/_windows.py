@@ -9,7 +9,7 @@ from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
 from sklearn_compdist.space._passage import Passage
-from sklearn_compdist.space._tally import NO_SKIP, Contexts, span
+from sklearn_compdist.space._tally import NO_SKIP, TokenContexts, span
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +30,10 @@ class WindowBasis:
     def names(self, corpus: Corpus) -> list[str]:
         return [corpus.words[id_] for id_ in self.features]
 
-    def contexts(self, passage: Passage, words: np.ndarray) -> Contexts:
+    def contexts(self, passage: Passage, words: np.ndarray) -> TokenContexts:
         word_columns = np.full(self.features.max(initial=0) + 2, -1, np.int32)
         word_columns[self.features] = np.arange(len(self))
-        contexts = Contexts(np.empty(len(words) + 1, np.int32), np.empty(len(words), np.int64))
+        contexts = TokenContexts(np.empty(len(words) + 1, np.int32), np.empty(len(words), np.int64))
         _fill(words, passage.starts, word_columns, self.reach, *contexts)
         return contexts
 
@@ -54,7 +54,7 @@ def _fill(
         for place in range(length):
             n_before[place] = size
             column = word_columns[uint64(min(words[start + place], len(word_columns) - 1))]
-            columns[uint64(size)] = column  # kept only if the next line moves on
+            columns[uint64(size)] = column  # overwritten unless `size` grows
             size += column >= 0
         n_before[length] = size
         for place in range(length):

@@ -62,12 +62,6 @@ class TensorBuilder(BaseEstimator):
         The number of arguments.
     n_features_in_ : int
         The dimension d of the vectors.
-
-    Examples
-    --------
-    >>> from sklearn_compdist import RelationalTensor, TensorBuilder
-    >>> isinstance(RelationalTensor(), TensorBuilder)
-    True
     """
 
     # What a composer passes to `fit`: the word's "arguments" in the corpus, its own "vector",

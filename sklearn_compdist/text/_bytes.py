@@ -16,9 +16,7 @@ BLOCK = 64
 # Numba's annotations do not drop the typing context from an intrinsic's parameters.
 intrinsic: Any = extending.intrinsic
 
-# For a small function that is called in a hot loop and allocates nothing. Counting references
-# to its arrays would take most of its time.
-leaf = kernel(forceinline=True, _nrt=False)
+leaf = kernel(forceinline=True)  # For a small function that is called in a hot loop.
 
 _WORD = ir.IntType(64)
 _BYTES = ir.VectorType(ir.IntType(8), BLOCK)

@@ -163,14 +163,14 @@ def test_positions_past_32_bits(parse, tmp_path, monkeypatch):
     writer.sizes["tokens"] = arrays["tokens"].nbytes
     monkeypatch.setattr(_index, "BLOCK_TOKENS", shift)
     monkeypatch.setattr(
-        _index, "_sort_block", lambda f, start, n, w: sort(f, start, 4 if start else 0, w)
+        _index, "_sort_block", lambda f, n, w, start: sort(f, 4 if start else 0, w, start)
     )
     _index.build_index(writer, n_jobs=1)
     arrays |= {name: _writer.read_array(tmp_path, name) for name in arrays if "index" in name}
     # The runs count the positions of the first block, which were not written.
     arrays["index_runs"] = (arrays["index_runs"] - shift).clip(0)
 
-    large = Corpus(Store(arrays, small._store.annotation, "large", "large"))
+    large = Corpus(Store(arrays, small._store.annotation, "large", "large", small._store.format))
     positions, nouns = large.arguments("w/VERB", ["subject", "object"])
     assert positions.tolist() == [shift + 2]
     assert [large.words[i] for i in nouns[0]] == ["a/NOUN", "b/NOUN"]

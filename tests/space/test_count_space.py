@@ -17,7 +17,7 @@ from sklearn_compdist.datasets import make_corpus
 from sklearn_compdist.exceptions import CorpusError, UnknownWordError
 from sklearn_compdist.space import _counting
 from sklearn_compdist.space._products import QuickMatrix
-from sklearn_compdist.space._tally import NO_SKIP, Contexts, add, span, tally
+from sklearn_compdist.space._tally import NO_SKIP, TokenContexts, add, span, tally
 from sklearn_compdist.space._windows import WindowBasis
 
 
@@ -171,7 +171,7 @@ def test_a_kill_finds_the_running_total_saved(small, monkeypatch, cold_cache):
 
 
 def test_counts_past_float32_are_exact():
-    contexts = Contexts(np.zeros(4099, np.int32), np.full(4099, span(0, 4099, NO_SKIP)))
+    contexts = TokenContexts(np.zeros(4099, np.int32), np.full(4099, span(0, 4099, NO_SKIP)))
     part = tally(contexts, np.zeros(4099, np.int32), (1, 1))
     assert part[0, 0] == 4099**2 > 2**24
     assert add([part] * 301)[0, 0] == 301 * 4099**2 > 2**32
@@ -183,10 +183,9 @@ def test_positions_past_int32_are_exact(small, tmp_path):
     tokens = np.memmap(tmp_path / "tokens", np.int32, "w+", shape=gap + small.n_tokens)
     tokens[gap:] = small.tokens
     large = SimpleNamespace(
-        tokens=tokens,
-        type_words=small.type_words,
         sentence_starts=small.sentence_starts + gap,
-        _check_positions=np.asarray,
+        check_positions=np.asarray,
+        words_at=lambda positions: small.type_words[tokens[positions]],
     )
     basis, shard = WindowBasis(np.arange(20), 5), (0, small.n_sentences)
     expected = _counting._count_shard(small, basis, 9, shard).toarray()

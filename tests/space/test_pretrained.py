@@ -28,6 +28,7 @@ from sklearn_compdist import (
     as_space,
     clear_cache,
 )
+from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.exceptions import CorpusError, FormatError
 from sklearn_compdist.space import _vector_sources
 
@@ -141,20 +142,20 @@ def test_keyed_vectors_frames_and_as_space(space):
 
 
 @pytest.mark.parametrize("in_file", [True, False])
-def test_a_search_reads_and_hashes_once(lemmas, pairs, tmp_path, cold_cache, monkeypatch, in_file):
+def test_a_search_reads_once(lemmas, pairs, tmp_path, cold_cache, monkeypatch, in_file):
     space = PretrainedSpace(*lemmas)
     if in_file:
         space.fit().save_word2vec(tmp_path / "vectors.txt")
         space = PretrainedSpace(tmp_path / "vectors.txt")
     calls = []
-    for name in ("read_vectors", "_hash_file", "check_size"):
+    for name in ("read_vectors", "_hash_file"):
         function = getattr(_vector_sources, name)
         spy = lambda *arguments, f=function: calls.append(f.__name__) or f(*arguments)  # noqa: E731
         monkeypatch.setattr(_vector_sources, name, spy)
     pipe = make_pipeline(PhraseEncoder(space=space), AdditiveComposer(), CosineSimilarity())
     GridSearchCV(pipe, {"additivecomposer__normalize": [False, True]}, cv=3).fit(*pairs)
-    # An array is checked when it is named, and again when it enters the cache.
-    assert calls == (["_hash_file", "read_vectors"] if in_file else ["check_size"] * 2)
+    assert calls == (["_hash_file", "read_vectors"] if in_file else [])
+    assert len({clone(space).fit().vectors_.ctypes.data for _ in range(2)}) == 1
     assert clone(space).vectors is space.vectors
 
 
@@ -170,6 +171,24 @@ def test_changes_are_seen(tmp_path):
     array *= 2
     assert (clone(space).fit().vectors_[0, 0], old.vectors_[0, 0]) == (2, 1)
     assert space.fit().set_params(words=["b"]).fit().words_ == ["b"]
+
+
+def test_an_edit_of_one_row_of_a_large_array_is_seen():
+    array = np.ones((3000, 400), np.float32)
+    space = PretrainedSpace(array, [f"w{row}" for row in range(3000)]).fit()
+    array[1] = 2
+    assert space.fit().vectors_[1, 0] == 2
+
+
+def test_fit_on_words_without_their_corpus(corpus, lemmas):
+    word_ids = np.arange(len(corpus.words))
+    annotation, arrays = corpus.subset(word_ids, word_ids >= 0)
+    index = WordIndex()
+    index._attach_words(arrays, annotation, "the same words")
+    space, expected = (PretrainedSpace(*lemmas).fit(words) for words in (index, corpus))
+    assert space.words_ == expected.words_
+    assert_array_equal(space.corpus_rows(index), expected.corpus_rows(corpus))
+    assert PretrainedSpace(*lemmas).fit(WordIndex.empty()).words_ == lemmas[1]
 
 
 def test_a_fitted_space_outlives_its_file_but_never_takes_another(tmp_path, cold_cache):
