@@ -21,6 +21,7 @@ import numpy as np
 from cachetools import LRUCache
 from filelock import FileLock
 from joblib.disk import memstr_to_bytes
+from joblib.externals.loky import process_executor
 from platformdirs import user_cache_path
 from xxhash import xxh3_128
 
@@ -64,6 +65,7 @@ def recall(key: Hashable) -> Any:
 
 def remember(key: Hashable, value: T, n_bytes: int) -> T:
     """Hold a value in this process alone."""
+    _raise_worker_memory_limit()
     if n_bytes <= _MEMORY_BYTES:
         with _recent_lock:
             _recent[cache_dir(), key] = (value, n_bytes)
@@ -112,6 +114,17 @@ def checksum(arrays: Arrays) -> str:
         state.update(f"{name}{array.dtype}{array.shape}".encode())
         state.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
     return state.hexdigest()
+
+
+@cache
+def _raise_worker_memory_limit() -> None:
+    """Keep joblib from restarting a worker as leaking once it has grown by 300 MB.
+
+    The cache and the mapped files pass that at once, and the restarts make a search take 40%
+    longer. joblib has no public setting for it.
+    """
+    if hasattr(process_executor, "_MAX_MEMORY_LEAK_SIZE"):
+        process_executor._MAX_MEMORY_LEAK_SIZE += 4 * _MEMORY_BYTES
 
 
 def _size(arrays: Arrays) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import TruncatedSVD
 from sklearn.model_selection import GridSearchCV
@@ -71,6 +72,19 @@ def test_a_worker_does_not_take_all_cores_again(backend):
         return set(used) == {threading.get_ident()}
 
     assert all(Parallel(2, backend=backend)(delayed(stays_in_its_thread)() for _ in range(2)))
+
+
+def test_a_worker_that_fills_the_cache_is_not_restarted():
+    def grow():
+        _cache.memoized("large", lambda: np.ones(n_bytes, np.uint8), n_bytes)
+        process_executor._MEMORY_LEAK_CHECK_DELAY = 0
+        return os.getpid()
+
+    n_bytes = 350_000_000
+    with ProcessPoolExecutor(1) as pool:
+        # The worker measures itself after its first task.
+        pids = [pool.submit(task).result() for task in (os.getpid, grow, os.getpid, os.getpid)]
+    assert len(set(pids)) == 1
 
 
 @pytest.mark.parametrize("n_jobs", [None, 2])
