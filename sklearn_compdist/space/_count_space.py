@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._cache import memoized
 from sklearn_compdist._validation import check_option
-from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus import Corpus, WordIndex
 from sklearn_compdist.space._base import Space
 from sklearn_compdist.space._counted import CountedVectors
 from sklearn_compdist.space._weighting import WEIGHTINGS
@@ -161,7 +161,7 @@ class CountSpace(Space):
         ids = (self.corpus_.word_ids[word] for word in self.corpus_.find(text, tag))
         return next((id_ for id_ in ids if id_ < self._counts.n_words), -1)
 
-    def _corpus_rows(self, corpus: Corpus) -> np.ndarray:
+    def _corpus_rows(self, corpus: WordIndex) -> np.ndarray:
         if corpus != self.corpus_:
             return super()._corpus_rows(corpus)
         rows = np.arange(len(corpus.words), dtype=np.int32)

@@ -14,7 +14,7 @@ from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._cache import Arrays, cached
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._validation import check_dense_size
-from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus import Corpus, WordIndex
 from sklearn_compdist.space._base import Space
 from sklearn_compdist.space._count_space import CountSpace
 
@@ -143,7 +143,7 @@ class JoinedSpace(Space):
     def _find(self, text: str, tag: str | None) -> int:
         return self._smallest._find(text, tag)
 
-    def _corpus_rows(self, corpus: Corpus) -> np.ndarray:
+    def _corpus_rows(self, corpus: WordIndex) -> np.ndarray:
         return self._smallest._corpus_rows(corpus)
 
     def _stop_list(self) -> set[str]:

@@ -113,7 +113,7 @@ def test_one_writer_at_a_time(path, read):
         ("manifest.json", lambda data: data[:100], "not valid JSON"),
         ("manifest.json", lambda data: data.replace(b"nsubj", b"obj"), "json has changed"),
         ("manifest.json", lambda data: data.replace(b'"size"', b'"x"'), "json has changed"),
-        ("manifest.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "format 2"),
+        ("manifest.json", lambda data: data.replace(b'"format": 2', b'"format": 3'), "format 3"),
     ],
 )
 def test_damage_is_reported(path, read, text, name, change, cause):
