@@ -73,7 +73,9 @@ def _from_text(paths: list[Path], space: CountSpace) -> Cost:
         Path(folder, "a.txt").write_text("This loads the tokeniser.")
         Corpus.from_text(folder)
     with stopwatch() as cost:
-        cost.value = space.set_params(n_jobs=-1).fit(Corpus.from_text(paths)).corpus_.n_tokens
+        cost.value = (
+            space.set_params(n_jobs=-1).fit(Corpus.from_text(paths, n_jobs=-1)).corpus_.n_tokens
+        )
     return cost
 
 

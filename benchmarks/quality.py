@@ -26,10 +26,9 @@ from sklearn_compdist import (
     spearman,
     spearman_interval,
 )
-from sklearn_compdist.datasets import load_rating_sets
+from sklearn_compdist.datasets import RatedPairs, load_rating_sets
 from sklearn_compdist.exceptions import PhraseShapeError
 from sklearn_compdist.experiments._composers import COMPOSERS
-from sklearn_compdist.experiments._evaluation import RatedPairs
 
 SETS = ("ml2008", "gs2011", "ks2013", "ml2010-vo", "ml2010-an", "ml2010-nn", "ml2010-svo", "ks2014")
 VERB_SETS = tuple(name for name in SETS if name not in ("ml2010-an", "ml2010-nn"))
@@ -44,7 +43,7 @@ Sets = dict[str, RatedPairs]
 
 def encode(corpus: Corpus, sets: Sets, **settings) -> dict:
     encoder = PhraseEncoder(corpus, handle_unknown="mean", n_jobs=-1, **settings).fit()
-    return {name: encoder.transform(rated.phrases) for name, rated in sets.items()}
+    return {name: encoder.transform(rated.data) for name, rated in sets.items()}
 
 
 def composer_runs(corpus: Corpus, sets: Sets) -> Runs:
@@ -117,7 +116,7 @@ def nested(runs: Runs, sets: Sets) -> Iterator[list]:
         ranks = {key: rankdata(run[name]) for key, run in runs.items() if name in run}
         scores, chosen = [], Counter()
         for seed in range(5):
-            pooled = np.empty(len(rated.means))
+            pooled = np.empty(len(rated.target))
             for train, test in KFold(5, shuffle=True, random_state=seed).split(pooled):
                 best = max(ranks, key=lambda key, train=train: rho(rated, ranks[key], train))
                 pooled[test] = ranks[best][test]

@@ -18,6 +18,7 @@ from sklearn_compdist.compose import (
     KintschComposer,
     KroneckerComposer,
     MultiplicativeComposer,
+    Node,
     PhraseTensors,
     PracticalLexicalFunctionComposer,
     RegressionComposer,
@@ -27,12 +28,14 @@ from sklearn_compdist.compose import (
     WeightedAdditiveComposer,
 )
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.metrics import (
     ConfusionSimilarity,
     CosineSimilarity,
     Estimate,
     HighLow,
     PearsonSimilarity,
+    Similarity,
     SubstitutionSimilarity,
     coverage_scorer,
     high_low_test,
@@ -46,7 +49,14 @@ from sklearn_compdist.metrics import (
     v_measure,
     v_measure_scorer,
 )
-from sklearn_compdist.phrases import EncodedPhrases, Phrase, PhraseEncoder
+from sklearn_compdist.phrases import (
+    Embedder,
+    EncodedPhrases,
+    Phrase,
+    PhraseEncoder,
+    StaticEmbedder,
+    Trees,
+)
 from sklearn_compdist.senses import (
     ContextVectorizer,
     Sense,
@@ -77,6 +87,7 @@ __all__ = [
     "CosineSimilarity",
     "CountSpace",
     "DilationComposer",
+    "Embedder",
     "EncodedPhrases",
     "Estimate",
     "FrobeniusComposer",
@@ -87,7 +98,9 @@ __all__ = [
     "KintschComposer",
     "KroneckerComposer",
     "KroneckerTensor",
+    "Lexicon",
     "MultiplicativeComposer",
+    "Node",
     "PearsonSimilarity",
     "PerSenseTensor",
     "Phrase",
@@ -100,10 +113,13 @@ __all__ = [
     "RelationalComposer",
     "RelationalTensor",
     "Sense",
+    "Similarity",
     "Space",
+    "StaticEmbedder",
     "SubstitutionSimilarity",
     "TensorBuilder",
     "TensorProductComposer",
+    "Trees",
     "VerbOnlyComposer",
     "WardPearsonSenseInducer",
     "WeightedAdditiveComposer",

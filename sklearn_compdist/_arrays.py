@@ -32,6 +32,15 @@ def group_by(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
             yield int(ordered[start]), order[start:stop]
 
 
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows of non-negative integers, and which of them each row is."""
+    inverse = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        codes = inverse * (int(column.max(initial=0)) + 1) + column
+        _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return rows[first], inverse
+
+
 def unit_rows(vectors: Any) -> np.ndarray:
     """Scale vectors along the last axis to length 1; zero vectors stay zero."""
     norms = np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64))

@@ -29,6 +29,7 @@ CLASSES = [
     for cls in map(vars(sklearn_compdist).get, sklearn_compdist.__all__)
     if inspect.isclass(cls) and issubclass(cls, BaseEstimator)
     if cls not in (Composer, Space, TensorBuilder, WardPearsonSenseInducer)
+    if not inspect.isabstract(cls) and hasattr(cls, "fit")
 ]
 
 

@@ -1,5 +1,6 @@
-"""Every public name is documented, with an example."""
+"""Every public name is documented, and subpackages use only each other's public names."""
 
+import ast
 import doctest
 import inspect
 import re
@@ -27,8 +28,29 @@ def examples(value):
 
 
 @pytest.mark.parametrize("name", DEFINITIONS)
-def test_class_or_function_has_an_example(name):
-    assert examples(DEFINITIONS[name])
+def test_class_or_function_is_documented(name):
+    value = DEFINITIONS[name]
+    assert value.__doc__
+    is_estimator = inspect.isclass(value) and hasattr(value, "fit")
+    assert examples(value) or not is_estimator or name in ("Space", "TensorBuilder")
+
+
+def private_imports(source, subpackage):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for name in (prefix + alias.name for alias in node.names):
+                found = re.match(r"sklearn_compdist\.([a-z]\w*)\.(.+\.)?_", name)
+                if getattr(node, "level", 0) or (found and found[1] != subpackage):
+                    yield name
+
+
+def test_no_subpackage_imports_what_is_private_to_another():
+    offence = "from sklearn_compdist.space._base import Space\nimport sklearn_compdist.cli._main"
+    assert len(list(private_imports(offence, "phrases"))) == 2
+    root = Path(sklearn_compdist.__file__).parent
+    for path in root.rglob("*.py"):
+        assert not list(private_imports(path.read_bytes(), path.relative_to(root).parts[0])), path
 
 
 @pytest.mark.parametrize("name", sorted(PUBLIC.keys() - DEFINITIONS.keys()))

@@ -1,31 +1,45 @@
 """Export a fitted pipeline for a vocabulary, and open it again."""
 
-from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._cache import Arrays
-from sklearn_compdist._fingerprint import fingerprint
-from sklearn_compdist._output import check_output
-from sklearn_compdist.bundle._archive import (
-    BUNDLE,
-    read_archive,
+from sklearn_compdist._output import FileKind, check_output, first_bytes
+from sklearn_compdist.bundle._format_1 import ZIP_FAULTS, is_format_1, read_format_1
+from sklearn_compdist.bundle._steps import describe, flat_steps, rebuild
+from sklearn_compdist.exceptions import FormatError, UnknownWordError
+from sklearn_compdist.lexicon import (
+    MAGIC,
+    Export,
+    Lexicon,
+    Needs,
+    StoredLexicon,
     report_damage,
-    write_archive,
+    rows_of_words,
+    write_arrays,
 )
-from sklearn_compdist.bundle._encoder import BundledEncoder
-from sklearn_compdist.bundle._lexicon import restore_lexicon
-from sklearn_compdist.bundle._recording import record_lexicon
-from sklearn_compdist.bundle._space import BundledSpace
-from sklearn_compdist.bundle._steps import describe, fitted_parts, flat_steps, rebuild
-from sklearn_compdist.bundle._vocabulary import record_spellings
-from sklearn_compdist.phrases import PhraseEncoder
-from sklearn_compdist.phrases._sense_vectors import SenseRule
-from sklearn_compdist.space import CountSpace, JoinedSpace, PretrainedSpace
+from sklearn_compdist.phrases import PhraseEncoder, distinct_items, read_trees
+
+FORMAT = 2
+# A bundle's document opens with this key, which tells it from a plain lexicon.
+_START = b'"bundle": '
+BUNDLE = FileKind(
+    "a bundle",
+    lambda path: (
+        is_format_1(path)
+        or ((start := first_bytes(path, 70)).startswith(MAGIC) and _START in start)
+    ),
+)
+# The parameters of the encoder that still matter once the senses are induced.
+_SETTINGS = (
+    *("pattern", "handle_unknown", "active_only", "tensor_share"),
+    *("sense_vectors", "temperature", "head_weight", "dependent_weight"),
+)
 
 
 def save_bundle(
@@ -78,23 +92,22 @@ def save_bundle(
     check_output(target, BUNDLE, overwrite=overwrite)
     arrays: Arrays = {}
     steps = [[step_name, describe(step, arrays, step_name)] for step_name, step in others]
-    parts = [part for _, step in others for part in fitted_parts(step)]
+    needs = Needs()
     for _, step in others:
-        if hasattr(step, "fit"):
+        if hasattr(step, "needs"):
             check_is_fitted(step)
-
-    rows, spellings, found = record_spellings(encoder, vocabulary)
-    lexicon, recorded = record_lexicon(encoder.lexicon_, rows, found, parts)
+            needs |= step.needs()
+    settings = {key: describe(getattr(encoder, key), arrays, name) for key in _SETTINGS}
     parser = encoder.parser
-    settings = {
+    settings |= {
         "name": name,
-        "pattern": encoder.pattern,
+        "senses": None if encoder.senses is None else "auto",
         "parser": parser if parser is None or isinstance(parser, str) else "a spaCy pipeline",
-        "handle_unknown": encoder.handle_unknown,
-        "rule": asdict(encoder._rule),
     }
-    document = {"encoder": settings, "steps": steps, "lexicon": spellings | lexicon}
-    write_archive(target, document, arrays | recorded, overwrite)
+    rows = {"default": _vocabulary_rows(encoder, vocabulary)}
+    document, stored = Export({"default": encoder.lexicon_}, rows, needs).finish()
+    bundle = {"format": FORMAT, "encoder": settings, "steps": steps}
+    write_arrays(target, {"bundle": bundle, **document}, arrays | stored, BUNDLE, overwrite)
 
 
 def load_bundle(path: str | PathLike[str], *, parser: Any = None) -> Pipeline:
@@ -109,66 +122,79 @@ def load_bundle(path: str | PathLike[str], *, parser: Any = None) -> Pipeline:
     Returns
     -------
     Pipeline
-        Fitted. A word outside the vocabulary raises `UnknownWordError`, whatever
-        `handle_unknown` says.
+        Fitted, with a `PhraseEncoder` on a stored lexicon. A word outside the vocabulary
+        follows `handle_unknown`.
 
     Raises
     ------
     FormatError
         If the file is no bundle, is damaged, or needs a later version of this library.
-
-    Examples
-    --------
-    >>> from pathlib import Path
-    >>> from tempfile import TemporaryDirectory
-    >>> from sklearn.pipeline import make_pipeline
-    >>> import sklearn_compdist as cd
-    >>> encoder = cd.PhraseEncoder(space=cd.PretrainedSpace([[3, 4], [4, 3]], ["dog", "cat"]))
-    >>> pipe = make_pipeline(encoder, cd.AdditiveComposer(), cd.CosineSimilarity())
-    >>> X = [["dog", "cat"]]
-    >>> with TemporaryDirectory() as folder:
-    ...     cd.save_bundle(pipe.fit(X), Path(folder, "pets.bundle"), X)
-    ...     cd.load_bundle(Path(folder, "pets.bundle")).predict(X)
-    array([0.96])
     """
     source = Path(path).expanduser()
-    document, arrays, digest = read_archive(source)
-    # The key of all that is cached for this bundle. The file holds no such hash.
-    key = fingerprint(digest)
-    with report_damage(source):
-        steps = [(name, rebuild(step, arrays)) for name, step in document["steps"]]
-        settings, record = document["encoder"], document["lexicon"]
-        lexicon = restore_lexicon(record, arrays, BundledSpace().restore(record, arrays, key))
-        encoder = BundledEncoder(
-            pattern=settings["pattern"], parser=parser, handle_unknown=settings["handle_unknown"]
-        )
-        steps.insert(
-            0, (settings["name"], encoder._restore(lexicon, SenseRule(**settings["rule"])))
-        )
-        own_parser = settings["parser"]
-    if own_parser is not None and parser is None:
+    if not source.exists():
+        raise FileNotFoundError(f"No such bundle: {source}")
+    if not (source.is_file() and BUNDLE.recognizes(source)):
+        raise FormatError("this is not a bundle; save_bundle writes one", source)
+    with report_damage(source, *ZIP_FAULTS):
+        if is_format_1(source):
+            bundle, arrays, lexicon = read_format_1(source)
+        else:
+            lexicon = Lexicon.load(source)
+            assert isinstance(lexicon, StoredLexicon)
+            bundle, arrays = lexicon.file.document["bundle"], lexicon.file.arrays
+        if bundle["format"] > FORMAT:
+            raise FormatError(
+                f"the bundle has format {bundle['format']}, and this version of sklearn-compdist "
+                f"reads formats up to {FORMAT}; upgrade sklearn-compdist"
+            )
+        settings = bundle["encoder"]
+        parameters = {key: settings[key] for key in (*_SETTINGS, "senses")}
+        encoder = PhraseEncoder(lexicon, parser=parser, **parameters).fit()
+        steps = [(name, rebuild(step, arrays)) for name, step in bundle["steps"]]
+    if settings["parser"] is not None and parser is None:
         raise ValueError(
-            f"The encoder in {source} parses with {own_parser!r:.80}, which a bundle does not "
-            "hold. Pass the same one, as in load_bundle(path, parser=...)."
+            f"The encoder in {source} parses with {settings['parser']!r:.80}, which a bundle does "
+            "not hold. Pass the same one, as in load_bundle(path, parser=...)."
         )
-    return Pipeline(steps)
+    return Pipeline([(settings["name"], encoder), *steps])
 
 
 def _checked_steps(pipeline: Any) -> list[tuple[str, Any]]:
     pipeline = getattr(pipeline, "best_estimator_", pipeline)
     steps = list(flat_steps(pipeline)) if isinstance(pipeline, Pipeline) else [("words", pipeline)]
     encoder = steps[0][1]
-    if isinstance(encoder, BundledEncoder):
-        raise TypeError("This pipeline is a bundle already. Copy its file, or export the original.")
-    if type(encoder) is not PhraseEncoder:
+    if type(encoder) is not PhraseEncoder or encoder.embedder is not None:
         raise TypeError(
-            "A bundle is made of a fitted pipeline that starts with a PhraseEncoder, not with a "
-            f"{type(encoder).__name__}. Use joblib.dump for others."
+            "A bundle is made of a fitted pipeline that starts with a PhraseEncoder with no "
+            f"embedder, not with {encoder!r:.80}. Use joblib.dump for others."
         )
     check_is_fitted(encoder)
-    if type(encoder.space_) not in (CountSpace, JoinedSpace, PretrainedSpace):
-        raise TypeError(
-            f"A bundle cannot tell how a {type(encoder.space_).__name__} finds words. Put its "
-            "vectors into a PretrainedSpace, or use joblib.dump."
-        )
     return steps
+
+
+def _vocabulary_rows(encoder: PhraseEncoder, vocabulary: Any) -> np.ndarray:
+    """A single word counts in all its readings, and a word of a phrase in the one that it has."""
+    if isinstance(vocabulary, str):
+        raise ValueError(f"vocabulary must be a list, got the string {vocabulary[:80]!r}.")
+    try:
+        items, _ = distinct_items(
+            list(vocabulary) if isinstance(vocabulary, set | dict) else vocabulary
+        )
+    except ValueError as error:
+        raise ValueError(f"vocabulary takes words, or an X of phrases or pairs. {error}") from None
+    lexicon = encoder.lexicon_
+    words = {item.strip() for item in items if isinstance(item, str) and len(item.split()) == 1}
+    rows, unknown = [], {word for word in words if lexicon.find(word) < 0}
+    if phrases := [
+        item for item in items if not isinstance(item, str) or item.strip() not in words
+    ]:
+        trees = read_trees(phrases, lexicon, encoder.pattern, encoder.parser)[0].composed()
+        rows = trees.rows.tolist()
+        unknown |= {trees.forms[form] for form in trees.form_ids[trees.rows < 0]} - {""}
+    kept = rows_of_words(lexicon, words, rows)
+    if unknown and encoder.handle_unknown == "error":
+        raise UnknownWordError(
+            f"The vocabulary has words with no vector, such as {sorted(unknown)[:10]}. "
+            "Leave them out, or set the encoder's handle_unknown to 'spelling' or 'ignore'."
+        )
+    return kept

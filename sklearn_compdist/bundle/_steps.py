@@ -10,8 +10,6 @@ from sklearn.pipeline import Pipeline
 
 from sklearn_compdist import compose, metrics, tensors
 from sklearn_compdist._cache import Arrays, checksum
-from sklearn_compdist._fingerprint import fingerprint
-from sklearn_compdist.compose._functional import TensorComposer
 from sklearn_compdist.exceptions import FormatError
 
 # The only classes that a file can name.
@@ -31,14 +29,6 @@ def flat_steps(pipeline: Pipeline, prefix: str = "") -> Iterator[tuple[str, Any]
             yield from flat_steps(step, f"{prefix}{name}.")
         else:
             yield prefix + name, step
-
-
-def fitted_parts(step: Any) -> Iterator[BaseEstimator]:
-    """A step and the estimators that it has fitted, at any depth."""
-    if isinstance(step, BaseEstimator):
-        yield step
-        for part in _fitted_attributes(step).values():
-            yield from fitted_parts(part)
 
 
 def describe(value: Any, arrays: Arrays, where: str) -> Any:
@@ -102,8 +92,6 @@ def _rebuild_estimator(record: dict[str, Any], arrays: Arrays) -> BaseEstimator:
         setattr(estimator, name, rebuild(item, arrays))
     if isinstance(estimator, compose.Composer) and record["output"]:
         estimator.set_output(transform=record["output"])
-    if isinstance(estimator, TensorComposer) and record["fitted"]:
-        estimator._tensor_key = fingerprint(estimator.tensor_)  # The lexicon's key has the code.
     return estimator
 
 

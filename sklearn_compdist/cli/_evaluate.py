@@ -16,11 +16,12 @@ from sklearn_compdist import experiments
 from sklearn_compdist._validation import check_option
 from sklearn_compdist._wording import printable
 from sklearn_compdist.cli._console import print_json
-from sklearn_compdist.cli._options import add_model_options
+from sklearn_compdist.cli._options import add_model_options, open_corpus
 from sklearn_compdist.cli._outputs import check_outputs, write_output
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import load_rating_sets
 from sklearn_compdist.experiments import Evaluation
+from sklearn_compdist.lexicon import Lexicon
 
 _OUTPUTS = {
     "csv": "write the records as CSV",
@@ -61,7 +62,7 @@ def run(arguments: Namespace) -> None:
     outputs = {f"--{name}": path for name in _OUTPUTS if (path := getattr(arguments, name))}
     inputs = list(map(_path, arguments.ratings))
     check_outputs(outputs, inputs, _path(arguments.corpus), arguments.overwrite)
-    corpus = Corpus.load(arguments.corpus)
+    corpus = open_corpus(arguments.corpus)
     load = partial(
         load_rating_sets, per_rater=True, pattern=arguments.pattern, columns=arguments.columns
     )
@@ -110,7 +111,7 @@ def _models(names: list[str] | None, preset: str) -> Sequence[str]:
 
 
 def run_and_print(
-    corpus: Corpus,
+    corpus: Corpus | Lexicon,
     rated_sets: list[Bunch],
     models: Sequence[str],
     preset: str,

@@ -2,10 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._formats import NAMES, TEXT_FORMATS
-from sklearn_compdist.corpus._selection import recognise_file, select_files
-from sklearn_compdist.text._scanner import LAYOUTS
+from sklearn_compdist.corpus import NAMES, TEXT_FORMATS, Corpus, recognise_file, select_files
+from sklearn_compdist.text import LAYOUTS
 
 _TEXT_OPTIONS = {
     "nlp": "--spacy",

@@ -1,8 +1,16 @@
 """Options that several commands share."""
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from pathlib import Path
 
+from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.experiments import PRESETS
+from sklearn_compdist.lexicon import Lexicon
+
+
+def open_corpus(path: str) -> Corpus | Lexicon:
+    """Open what `--corpus` names."""
+    return Lexicon.load(path) if Path(path).expanduser().is_file() else Corpus.load(path)
 
 
 def _job_count(text: str) -> int:
@@ -29,7 +37,9 @@ def add_worker_options(parser: ArgumentParser) -> None:
 
 
 def add_model_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--corpus", required=True, help="a folder written by `compdist index`")
+    parser.add_argument(
+        "--corpus", required=True, help="a folder written by `compdist index`, or a lexicon's file"
+    )
     parser.add_argument(
         "--preset", choices=PRESETS, default="default", help="settings of the space and the senses"
     )

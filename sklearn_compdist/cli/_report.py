@@ -14,6 +14,7 @@ from sklearn_compdist._wording import describe_variant, printable
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import RatedPairs
 from sklearn_compdist.experiments import Evaluation, legend
+from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.plotting import HighLowDisplay, RatingDisplay, ScoreDisplay
 
@@ -25,7 +26,7 @@ with plot_extra():
 _PIXELS_PER_INCH = 80  # On the page; the images have twice as many.
 
 
-def to_html(evaluations: Sequence[Evaluation], corpus: Corpus, preset: str) -> str:
+def to_html(evaluations: Sequence[Evaluation], corpus: Corpus | Lexicon, preset: str) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["printable"] = printable
     template = files(__package__).joinpath("_report.html").read_text(encoding="utf-8")
@@ -60,7 +61,9 @@ def _image(plot: Callable[[Any], object], size: tuple[float, float], text: str) 
     return {"png": b64encode(png.getvalue()).decode(), "text": text, "width": width}
 
 
-def _settings(evaluations: Sequence[Evaluation], corpus: Corpus, preset: str) -> dict[str, str]:
+def _settings(
+    evaluations: Sequence[Evaluation], corpus: Corpus | Lexicon, preset: str
+) -> dict[str, str]:
     """The corpus and the steps, with their default parameters too."""
     described = repr(corpus)
     if isinstance(corpus, Corpus):

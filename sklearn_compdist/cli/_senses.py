@@ -6,9 +6,10 @@ from sklearn.utils import check_scalar
 
 from sklearn_compdist import experiments
 from sklearn_compdist.cli._console import print_json
-from sklearn_compdist.cli._options import add_model_options
+from sklearn_compdist.cli._options import add_model_options, open_corpus
 from sklearn_compdist.cli._tables import format_senses
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.senses import Sense, WardPearsonSenseInducer
 
 
@@ -21,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    corpus = Corpus.load(arguments.corpus)
+    corpus = open_corpus(arguments.corpus)
     found = describe(
         corpus, arguments.words, arguments.preset, arguments.n_jobs, arguments.n_senses
     )
@@ -32,7 +33,11 @@ def run(arguments: Namespace) -> None:
 
 
 def describe(
-    corpus: Corpus, words: list[str], preset: str, n_jobs: int, n_senses: int | None = None
+    corpus: Corpus | Lexicon,
+    words: list[str],
+    preset: str,
+    n_jobs: int,
+    n_senses: int | None = None,
 ) -> list[list[Sense]]:
     inducer = WardPearsonSenseInducer()
     if n_senses is not None:

@@ -2,7 +2,7 @@
 
 from textwrap import shorten
 
-from sklearn_compdist.experiments._tables import printable
+from sklearn_compdist._wording import printable
 from sklearn_compdist.senses import Sense
 
 

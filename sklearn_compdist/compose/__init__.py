@@ -17,6 +17,8 @@ from sklearn_compdist.compose._mixtures import (
     TensorProductComposer,
     VerbOnlyComposer,
 )
+from sklearn_compdist.compose._nodes import Node
+from sklearn_compdist.compose._pairs import ComposedPairs
 from sklearn_compdist.compose._phrase_tensors import PhraseTensors
 from sklearn_compdist.compose._regression import RegressionComposer
 from sklearn_compdist.compose._weighted import (
@@ -29,6 +31,7 @@ __all__ = [
     "AdditiveComposer",
     "CircularConvolutionComposer",
     "CombinedComposer",
+    "ComposedPairs",
     "Composer",
     "CopyObjectComposer",
     "CopySubjectComposer",
@@ -39,6 +42,7 @@ __all__ = [
     "KintschComposer",
     "KroneckerComposer",
     "MultiplicativeComposer",
+    "Node",
     "PhraseTensors",
     "PracticalLexicalFunctionComposer",
     "RegressionComposer",

@@ -1,9 +1,7 @@
 """The base class of composers."""
 
 from collections.abc import Iterable, Iterator
-from functools import reduce
 from importlib import import_module
-from operator import add
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,31 +12,26 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._arrays import slices
 from sklearn_compdist._validation import check_dense_size, check_option
+from sklearn_compdist.compose._nodes import Decision, Forest, Node
+from sklearn_compdist.compose._pairs import ComposedPairs
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.compose._phrase_tensors import PhraseTensors
-from sklearn_compdist.phrases import EncodedPhrases
-from sklearn_compdist.phrases._encoded import PhraseBlock
-from sklearn_compdist.phrases._phrase import Grammar
+from sklearn_compdist.exceptions import PhraseShapeError
+from sklearn_compdist.lexicon import Needs
+from sklearn_compdist.phrases import EncodedPhrases, WordBatch
 
-# What composing a block gives: vectors, or factored parts with the ids of their phrases.
+# What composing a node gives: vectors, or factored matrices with the indices of their words.
 Composed = np.ndarray | list[tuple[np.ndarray, Part]]
 
-_ARGUMENT_RANKS = {"object": 1, "indirect_object": 2, "subject": 3}
-
-
-def attachment_order(grammar: Grammar, head: int) -> list[int]:
-    """A word's dependents as they join it: modifiers, nearest first, the objects, the subject."""
-    return sorted(
-        grammar.dependents(head),
-        key=lambda word: (_ARGUMENT_RANKS.get(grammar.roles[word], 0), abs(word - head)),
-    )
+_MAX_PAIR_ELEMENTS = 1 << 25  # More pairs than this holds are composed when they are compared.
 
 
 class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Base class of composers. Write `combine` for two words; longer phrases follow from it.
 
     The two-word model applies along the grammar: modifiers to their nouns, then the verb to its
-    object, then that to the subject. A single word keeps its vector.
+    object, then that to the subject. A single word keeps its vector. To treat roles differently,
+    write `compose_node` instead.
 
     Attributes
     ----------
@@ -57,9 +50,8 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
     """
 
     _container: str | None = None
-    # How many numbers of a word are composed at once. A mixture's should stay in the processor's
-    # cache; None takes whole blocks.
-    _batch_elements: ClassVar[int | None] = 1 << 15
+    # Short phrases are composed this many numbers at a time, to stay in the processor's cache.
+    _batch_elements: ClassVar[int] = 1 << 16
 
     def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Compose dependents with their heads.
@@ -76,6 +68,34 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         ndarray of shape (n, d)
         """
         raise NotImplementedError(f"{type(self).__name__} has no formula for two bare vectors.")
+
+    def compose_node(self, node: Node) -> Any:
+        """Compose words with their dependents, which are composed already.
+
+        It is called for every word of every tree, from the leaves up, on many like words at once.
+
+        Parameters
+        ----------
+        node : Node
+
+        Returns
+        -------
+        ndarray of shape (n, d)
+        """
+        vectors = node.vectors
+        for dependent in node.dependents:
+            vectors = self.combine(dependent.vectors, vectors)
+        return vectors
+
+    def needs(self) -> Needs:
+        """Say what the fitted composer asks of a lexicon besides vectors, for `save_bundle`."""
+        return Needs()
+
+    def decisions(self, batch: WordBatch) -> list[Decision]:
+        """Compose a batch, and return what `Node.record` was told on the way."""
+        log: list[Decision] = []
+        list(self._compose_batch(Forest(batch, log)))
+        return log
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the parameters, and learn any weights.
@@ -110,6 +130,7 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         Returns
         -------
         ndarray of shape (n, d) or (n, 2, d), or PhraseTensors if any phrase is a matrix
+            Pairs that would take over 256 MB come as `ComposedPairs`.
         """
         check_is_fitted(self)
         phrases = self._encoded(X)
@@ -118,8 +139,9 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
                 f"X has vectors of {phrases.n_features} dimensions, but {type(self).__name__} "
                 f"was fitted on {self.n_dimensions_}."
             )
-        composed = ((block.ids, self._compose_checked(block)) for block in self._batches(phrases))
-        return self._in_container(_assemble(phrases, composed), phrases.labels)
+        if phrases.index.ndim == 2 and phrases.index.size * phrases.n_features > _MAX_PAIR_ELEMENTS:
+            return ComposedPairs(phrases, self._compose)
+        return self._in_container(self._compose(phrases), phrases.labels)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, then compose each phrase.
@@ -191,14 +213,6 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
             )
         return X
 
-    def _batches(self, phrases: EncodedPhrases) -> Iterator[PhraseBlock]:
-        for block in phrases.blocks():
-            if self._batch_elements is None:
-                yield block
-            else:
-                size = max(1, self._batch_elements // phrases.n_features)
-                yield from map(block.take, slices(len(block), size))
-
     def _check_parameters(self) -> None:
         """Raise an error for a bad parameter."""
 
@@ -208,38 +222,46 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
     def _learn(self, phrases: EncodedPhrases, y: Any) -> None:
         """Fit weights, to y if it holds the vectors of the phrases."""
 
-    def _compose_checked(self, block: PhraseBlock) -> Composed:
-        has_sentences = "sentence" in block.grammar.roles
-        composed = self._compose_text(block) if has_sentences else self._compose(block)
-        if isinstance(composed, np.ndarray) and not np.isfinite(composed).all():
-            raise ValueError(
-                f"{type(self).__name__} gave NaN or infinity for a {block.grammar} phrase. "
-                "Scale the word vectors down, or check the formula."
-            )
-        return composed
+    def _compose(self, phrases: EncodedPhrases) -> Any:
+        composed = (
+            (batch.ids[texts], result)
+            for batch in phrases.batches()
+            for texts, result in self._compose_batch(Forest(batch))
+        )
+        return _assemble(phrases, composed, type(self).__name__)
 
-    def _compose_text(self, block: PhraseBlock) -> np.ndarray:
-        """The sum of the sentences. One product over a long text would overflow or vanish."""
-        sentences = (block.select_words(*sentence) for sentence in block.grammar.sentences())
-        return reduce(add, (self._subtree(each, each.grammar.root) for each in sentences))
+    def _compose_batch(self, forest: Forest) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
+        """Yield some texts of a batch at a time, by their indices, with what they compose to."""
+        words, d = forest.batch.words, forest.batch.embedding.table.shape[1]
+        texts = words.text_of_word[forest.roots]
+        is_whole = np.bincount(texts)[texts] == 1
+        roots, whole_texts = forest.roots[is_whole], texts[is_whole]
+        size = max(16, self._batch_elements // d) if words.is_strict.all() else len(texts)
+        for some in slices(len(roots), size):
+            for group, node in forest.root_nodes(roots[some], self._compose_vectors):
+                result, own = self.compose_node(node), whole_texts[some][group]
+                if isinstance(result, np.ndarray):
+                    yield own, result
+                else:
+                    yield from ((own[members], part) for members, part in result)
+        if not is_whole.all():
+            # A text is the sum of its sentences: one long product would overflow or vanish.
+            distinct, owners = np.unique(texts[~is_whole], return_inverse=True)
+            sums = np.zeros((len(distinct), d))
+            for group, node in forest.root_nodes(forest.roots[~is_whole], self._compose_vectors):
+                np.add.at(sums, owners[group], self._compose_vectors(node))
+            yield distinct, sums
 
-    def _compose(self, block: PhraseBlock) -> Composed:
-        return self._subtree(block, block.grammar.root)
+    def _compose_vectors(self, node: Node) -> np.ndarray:
+        return self._as_vectors(self.compose_node(node))
 
-    def _subtree(self, block: PhraseBlock, head: int) -> np.ndarray:
-        """The vector of a word with all that hangs on it."""
-        vector = self._word(block, head)
-        for dependent in attachment_order(block.grammar, head):
-            vector = self._attach(block, head, dependent, self._subtree(block, dependent), vector)
-        return vector
-
-    def _word(self, block: PhraseBlock, word: int) -> np.ndarray:
-        return block.vectors(word)
-
-    def _attach(
-        self, block: PhraseBlock, head: int, dependent: int, u: np.ndarray, v: np.ndarray
-    ) -> np.ndarray:
-        return self.combine(u, v)
+    def _as_vectors(self, composed: Composed) -> np.ndarray:
+        if isinstance(composed, np.ndarray):
+            return composed
+        raise PhraseShapeError(
+            f"{type(self).__name__} makes a matrix of a part of a phrase, and cannot compose that "
+            "further. Use CopySubjectComposer or a vector mixture."
+        )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -248,26 +270,31 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         return tags
 
 
-def _assemble(phrases: EncodedPhrases, composed: Iterable[tuple[np.ndarray, Composed]]) -> Any:
+def _assemble(
+    phrases: EncodedPhrases, composed: Iterable[tuple[np.ndarray, np.ndarray | Part]], name: str
+) -> Any:
     """Put the results for distinct phrases back in the order of X."""
     present, index = np.unique(phrases.index, return_inverse=True)
-    index = index.reshape(phrases.index.shape)
-    places = np.empty(phrases.n_ids, np.intp)
-    places[present] = np.arange(len(present))
     vectors, is_vector = np.empty((0, 0)), np.zeros(len(present), bool)
     members, parts = [], []
-    for block_ids, result in composed:
-        pieces = [(block_ids, Part(None, (result,)))] if isinstance(result, np.ndarray) else result
-        for ids, part in pieces:
-            if len(part.shape) > 1:
-                members.append(places[ids])
-                parts.append(part)
-                continue
+    for ids, result in composed:
+        places = np.searchsorted(present, ids)
+        part = Part(None, (result,)) if isinstance(result, np.ndarray) else result
+        if len(part.shape) > 1:
+            members.append(places)
+            parts.append(part)
+        elif not np.isfinite(part.scales[0]).all():
+            text = phrases.trees.texts[ids[np.isfinite(part.scales[0]).all(axis=1).argmin()]]
+            raise ValueError(
+                f"{name} gave NaN or infinity for {str(text)[:80]!r}. Scale the word vectors "
+                "down, or check the formula."
+            )
+        else:
             if not vectors.size:
                 shape, remedy = (*index.shape, *part.shape), "Take fewer phrases at a time."
                 check_dense_size(shape, np.float64, "The phrase vectors", remedy)
                 vectors = np.empty((len(present), *part.shape))
-            vectors[places[ids]], is_vector[places[ids]] = part.scales[0], True
+            vectors[places], is_vector[places] = part.scales[0], True
     if not parts:
         is_in_order = np.array_equal(index.ravel(), np.arange(len(present)))
         return vectors.reshape(*index.shape, -1) if is_in_order else vectors[index]

@@ -11,9 +11,9 @@ from sklearn_compdist.compose._functional import (
     TensorComposer,
     WordTensor,
 )
+from sklearn_compdist.compose._nodes import Node
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.exceptions import PhraseShapeError
-from sklearn_compdist.phrases._encoded import PhraseBlock
 
 
 def copy_argument(tensor: WordTensor, arguments: Arguments, role: str) -> np.ndarray:
@@ -96,15 +96,15 @@ class KroneckerComposer(FunctionalComposer):
     def __init__(self, *, modifier: Composer | None = None) -> None:
         self.modifier = modifier
 
-    def _apply(self, block: PhraseBlock, word: int, arguments: Arguments) -> Composed:
+    def _apply(self, node: Node, arguments: Arguments) -> Composed:
         given = [vectors for vectors in arguments.values() if vectors is not None]
         if len(given) < len(arguments):
             raise PhraseShapeError(
-                f"KroneckerComposer has no meaning for {block.grammar} phrases: without a subject "
+                "KroneckerComposer has no meaning for verb-object phrases: without a subject "
                 "the result is a multiple of the verb's vector. Use RelationalComposer."
             )
-        scales = tuple(vectors * block.vectors(word) for vectors in given)
-        return scales[0] if len(scales) == 1 else [(block.ids, Part(None, scales))]
+        scales = tuple(vectors * node.vectors for vectors in given)
+        return scales[0] if len(scales) == 1 else [(np.arange(len(node.words)), Part(None, scales))]
 
 
 class CopySubjectComposer(TensorComposer):

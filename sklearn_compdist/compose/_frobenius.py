@@ -8,8 +8,8 @@ from sklearn_compdist._validation import check_option
 from sklearn_compdist.compose._base import Composed, Composer
 from sklearn_compdist.compose._categorical import copy_argument
 from sklearn_compdist.compose._functional import Arguments, TensorComposer, WordTensor
+from sklearn_compdist.compose._nodes import Node
 from sklearn_compdist.compose._parts import Part
-from sklearn_compdist.phrases._encoded import PhraseBlock
 
 
 class FrobeniusComposer(TensorComposer):
@@ -87,10 +87,9 @@ class PracticalLexicalFunctionComposer(TensorComposer):
     (1, 50)
     """
 
-    def _apply(self, block: PhraseBlock, word: int, arguments: Arguments) -> Composed:
-        own = block.vectors(word)
-        terms = np.asarray(super()._apply(block, word, arguments))
-        return own + np.linalg.norm(own, axis=1, keepdims=True) * terms
+    def _apply(self, node: Node, arguments: Arguments) -> Composed:
+        terms = np.asarray(super()._apply(node, arguments))
+        return node.vectors + np.linalg.norm(node.vectors, axis=1, keepdims=True) * terms
 
     def _formula(self, tensor: WordTensor, arguments: Arguments) -> np.ndarray | Part:
         if len(arguments) == 1 or arguments["subject"] is None:

@@ -1,7 +1,7 @@
 """What the composers share that treat a verb or an adjective as a function of its nouns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
@@ -15,18 +15,21 @@ from sklearn_compdist._cache import recall, remember
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist._validation import DefaultPartsMixin
-from sklearn_compdist.compose._base import Composed, Composer, attachment_order
+from sklearn_compdist.compose._base import Composed, Composer
 from sklearn_compdist.compose._mixtures import MultiplicativeComposer
+from sklearn_compdist.compose._nodes import Node
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.exceptions import PhraseShapeError
-from sklearn_compdist.phrases import EncodedPhrases
-from sklearn_compdist.phrases._encoded import PhraseBlock
-from sklearn_compdist.phrases._lexicon import Lexicon, Uses
-from sklearn_compdist.phrases._phrase import ARGUMENT_ROLES
-from sklearn_compdist.tensors import KroneckerTensor, RelationalTensor
-from sklearn_compdist.tensors._base import Contexts
-from sklearn_compdist.tensors._factored import FactoredTensor
-from sklearn_compdist.tensors._per_sense import factors_of, fit_builder
+from sklearn_compdist.lexicon import Lexicon, Needs, Uses
+from sklearn_compdist.phrases import ARGUMENT_ROLES, EncodedPhrases
+from sklearn_compdist.tensors import (
+    Contexts,
+    FactoredTensor,
+    KroneckerTensor,
+    RelationalTensor,
+    factors_of,
+    fit_builder,
+)
 
 # The vectors of a word's arguments, by role and in the order of the tensor's axes. The subject
 # of a verb-object phrase is None.
@@ -37,12 +40,15 @@ class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
     """Finds the function in each phrase and its arguments; subclasses say how it applies."""
 
     _default_parts: ClassVar = {"modifier": MultiplicativeComposer}
-    _batch_elements = None
+    _batch_elements = 1 << 30  # Phrases that share a tensor are best taken together.
     modifier: Composer | None
 
     @abstractmethod
-    def _apply(self, block: PhraseBlock, word: int, arguments: Arguments) -> Composed:
-        """Apply the function that stands at `word` in each phrase."""
+    def _apply(self, node: Node, arguments: Arguments) -> Composed:
+        """Apply the functions that a node's words stand for."""
+
+    def needs(self) -> Needs:
+        return self.modifier_.needs()
 
     def _check_parameters(self) -> None:
         if not isinstance(self._part("modifier"), Composer):
@@ -51,61 +57,34 @@ class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
     def _fit(self, phrases: EncodedPhrases) -> None:
         self.modifier_ = clone(self._part("modifier")).fit(phrases)
 
-    def _compose(self, block: PhraseBlock) -> Composed:
-        roles, root = block.grammar.roles, block.grammar.root
-        if roles == ("modifier", "noun"):
+    def compose_node(self, node: Node) -> Composed:
+        if not node.is_root:
+            return self.modifier_._compose_vectors(node._replace(is_root=True))
+        if [dependent.role for dependent in node.dependents] == ["modifier"]:
             raise PhraseShapeError(
                 f"{type(self).__name__} has no meaning for noun-noun phrases, in which neither "
                 "word is a function. Use a vector mixture such as AdditiveComposer."
             )
-        return self._evaluate(block, root)
-
-    def _subtree(self, block: PhraseBlock, head: int) -> np.ndarray:
-        return self._as_vectors(block, self._evaluate(block, head))
-
-    def _evaluate(self, block: PhraseBlock, head: int) -> Composed:
-        grammar = block.grammar
-        if not grammar.has_roles:
-            raise PhraseShapeError(
-                f"{type(self).__name__} needs the roles of the words, and those in a text of "
-                f"{len(grammar.roles)} content words are not sure. Give PhraseEncoder a pattern "
-                "or a parser, or use a vector mixture such as AdditiveComposer."
-            )
-        others = attachment_order(grammar, head)
-        filled = {grammar.roles[word]: word for word in reversed(others)}
-        filled = {role: filled[role] for role in ARGUMENT_ROLES if role in filled}
-        others = [word for word in others if word not in filled.values()]
-        result: Composed = block.vectors(head)
+        nearest = {dependent.role: dependent for dependent in reversed(node.dependents)}
+        filled = {role: nearest[role].vectors for role in ARGUMENT_ROLES if role in nearest}
+        result: Composed = node.vectors
         if filled:
-            arguments: Arguments = dict.fromkeys(self._tensor_roles(filled))
-            for role, word in filled.items():
-                arguments[role] = self.modifier_._subtree(block, word)
-            result = self._apply(block, head, arguments)
-        for word in others:
-            vector = self._as_vectors(block, result)
-            if grammar.roles[word] == "adjective" and not grammar.dependents(word):
-                result = self._apply(block, word, {"noun": vector})
+            result = self._apply(node, dict.fromkeys(self._tensor_roles(filled)) | filled)
+        for dependent in node.dependents:
+            if dependent.vectors is filled.get(dependent.role):
+                continue
+            vectors = self._as_vectors(result)
+            if dependent.role == "adjective":
+                adjective = dependent._replace(vectors=node.batch.vectors(dependent.words))
+                result = self._apply(adjective, {"noun": vectors})
             else:
-                dependent = self.modifier_._subtree(block, word)
-                result = self.modifier_._attach(block, head, word, dependent, vector)
+                joined = node._replace(vectors=vectors, dependents=(dependent,))
+                result = self.modifier_.compose_node(joined)
         return result
 
     def _tensor_roles(self, filled: Collection[str]) -> tuple[str, ...]:
         """The axes of a verb's tensor, given the roles that the phrase fills."""
         return tuple(role for role in ARGUMENT_ROLES if role == "subject" or role in filled)
-
-    def _attach(
-        self, block: PhraseBlock, head: int, dependent: int, u: np.ndarray, v: np.ndarray
-    ) -> np.ndarray:
-        return self.modifier_._attach(block, head, dependent, u, v)
-
-    def _as_vectors(self, block: PhraseBlock, composed: Composed) -> np.ndarray:
-        if isinstance(composed, np.ndarray):
-            return composed
-        raise PhraseShapeError(
-            f"{type(self).__name__} makes a matrix of a part of a {block.grammar} phrase, and "
-            "cannot compose that further. Use CopySubjectComposer or a vector mixture."
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +100,8 @@ class TensorComposer(FunctionalComposer):
 
     _default_parts: ClassVar = {**FunctionalComposer._default_parts, "tensor": RelationalTensor}
     _learns_from: ClassVar[tuple[str, ...]] = ("arguments", "vector")  # The builders that fit.
+
+    _tensor_key: str | None = None  # A builder of the user's gets a new one in each fit.
 
     def __init__(
         self,
@@ -160,59 +141,67 @@ class TensorComposer(FunctionalComposer):
         self.tensor_ = clone(self._part("tensor"))
         self._tensor_key = fingerprint(self.tensor_)
 
-    def _apply(self, block: PhraseBlock, word: int, arguments: Arguments) -> Composed:
-        assert block.lexicon is not None
+    def needs(self) -> Needs:
+        takes_uses = getattr(self.tensor_, "learns_from", None) != "vector"
+        return super().needs() | Needs(uses=takes_uses)
 
-        def compose_word(phrases: np.ndarray) -> list[tuple[np.ndarray, np.ndarray | Part]]:
+    def _apply(self, node: Node, arguments: Arguments) -> Composed:
+        def compose_word(group: np.ndarray) -> list[tuple[np.ndarray, np.ndarray | Part]]:
             results = []
-            for tensor, members in self._tensors(block.take(phrases), word, tuple(arguments)):
-                chosen = phrases[members]
-                given = {r: None if v is None else v[chosen] for r, v in arguments.items()}
-                results.append((chosen, self._formula(tensor, given)))
+            for tensor, members in self._tensors(node, group, tuple(arguments)):
+                given = {r: None if v is None else v[members] for r, v in arguments.items()}
+                results.append((members, self._formula(tensor, given)))
             return results
 
-        words = [phrases for _, phrases in group_by(block.rows[:, word])]
+        groups = [group for _, group in group_by(node.rows)]
         by_word = parallel_map(
-            compose_word, words, block.lexicon.n_jobs, "Building tensors", share_memory=True
+            compose_word, groups, node.lexicon.n_jobs, "Building tensors", share_memory=True
         )
-        results = [result for word_results in by_word for result in word_results]
-        vectors, parts = np.empty((len(block), block.table.shape[1])), []
-        for phrases, result in results:
+        vectors, parts = np.empty(node.vectors.shape), []
+        for members, result in (result for results in by_word for result in results):
             if isinstance(result, Part):
-                parts.append((block.ids[phrases], result))
+                parts.append((members, result))
             else:
-                vectors[phrases] = result
+                vectors[members] = result
         return parts or vectors
 
     def _tensors(
-        self, block: PhraseBlock, word: int, roles: tuple[str, ...]
-    ) -> list[tuple[WordTensor, np.ndarray]]:
-        """The tensors of the one word that all the phrases share, each with its phrases."""
-        lexicon, row = block.lexicon, int(block.rows[0, word])
-        assert lexicon is not None
-        takes_uses = row >= 0 and getattr(self.tensor_, "learns_from", None) != "vector"
-        if not takes_uses or len((uses := lexicon.uses(row, roles)).arguments) == 0:
-            return [
-                (self._from_vector(block.table[slot], len(roles)), members)
-                for slot, members in group_by(block.slots[:, word])
-            ]
-        tensors = []
-        for sense, members in group_by(block.senses[:, word]):
+        self, node: Node, group: np.ndarray, roles: tuple[str, ...]
+    ) -> Iterator[tuple[WordTensor, np.ndarray]]:
+        """For a group of a node's words that are all one word: each tensor, and who takes it."""
+        words, lexicon, (table, slots, senses, _) = (
+            node.words[group],
+            node.lexicon,
+            node.batch.embedding,
+        )
+        row = int(node.batch.words.rows[words[0]])
+        takes_uses = getattr(self.tensor_, "learns_from", None) != "vector"
+        if row < 0 or not takes_uses or not len(uses := lexicon.uses(row, roles)):
+            if takes_uses:
+                node.record(group, n_uses=0, n_tensor_uses=0)
+            for slot, members in group_by(slots[words]):
+                yield self._from_vector(table[slot], len(roles)), group[members]
+            return
+        builder_key = (
+            self._tensor_key or fingerprint(self.tensor_),
+            getattr(self, "max_examples", None),
+        )
+        for sense, members in group_by(senses[words]):
             chosen = lexicon.uses_for_sense(row, uses, sense, self.min_uses)
-            which = -1 if chosen.all() else (sense, lexicon.tensor_share)
-            key = (lexicon.key, self._tensor_key, row, roles, which)
-            own = Uses(uses.positions[chosen], uses.arguments[chosen], uses.senses[chosen])
-            tensors.append((self._from_uses(lexicon, own, key), members))
-        return tensors
+            node.record(group[members], n_uses=len(uses), n_tensor_uses=int(chosen.sum()))
+            key = (lexicon.fingerprint, builder_key, row, roles, -1 if chosen.all() else sense)
+            if (factors := recall(("tensor", key))) is None:
+                factors = self._from_uses(lexicon, row, roles, uses[chosen], key)
+                own = (each for each in factors.tables if each is not lexicon.vectors)
+                n_bytes = factors.n_own_bytes + sum(each.nbytes for each in own)
+                remember(("tensor", key), factors, n_bytes)
+            yield WordTensor(factors, key), group[members]
 
-    def _from_uses(self, lexicon: Lexicon, uses: Uses, key: tuple[Any, ...]) -> WordTensor:
-        if (factors := recall(("tensor", key))) is None:
-            vectors = lexicon.space.vectors_
-            contexts = Contexts((vectors,) * uses.arguments.shape[1], uses.arguments)
-            factors = factors_of(fit_builder(self.tensor_, contexts))
-            n_bytes = sum(table.nbytes for table in factors.tables if table is not vectors)
-            remember(("tensor", key), factors, n_bytes + factors.n_own_bytes)
-        return WordTensor(factors, key)
+    def _from_uses(
+        self, lexicon: Lexicon, row: int, roles: tuple[str, ...], uses: Uses, key: tuple
+    ) -> FactoredTensor:
+        contexts = Contexts((lexicon.vectors,) * len(roles), uses.arguments)
+        return factors_of(fit_builder(self.tensor_, contexts))
 
     def _from_vector(self, vector: np.ndarray, arity: int) -> WordTensor:
         """A word with no uses to learn from falls back on its Kronecker tensor."""

@@ -12,7 +12,7 @@ from sklearn_compdist._arrays import slices
 from sklearn_compdist._cache import Arrays
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.compose._learning import ALL_RELATIONS, LearningComposer, least_squares
-from sklearn_compdist.tensors._ridge import check_strength, ridge
+from sklearn_compdist.tensors import check_strength, ridge
 
 _PRODUCT_ELEMENTS = 1 << 20
 

@@ -1,37 +1,16 @@
 """Kintsch's predication model."""
 
-from functools import singledispatch
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
 
-from sklearn_compdist._cache import recall, remember
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.compose._base import Composer
+from sklearn_compdist.compose._nodes import Node
+from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.phrases import EncodedPhrases
-from sklearn_compdist.phrases._encoded import PhraseBlock
-from sklearn_compdist.space import Space
-
-_NOT_SEARCHED = -2
-
-
-@singledispatch  # A bundle serves recorded neighbours.
-def neighbors_of_words(space: Space, rows: np.ndarray, n_neighbors: int) -> np.ndarray:
-    """The nearest other words of each row, padded with -1. New words are searched together."""
-    n_columns = min(n_neighbors, len(space.vectors_))
-    key = ("neighbors", space.fingerprint_, n_columns)
-    # A table for the whole vocabulary, filled on demand. Its last row serves unknown words.
-    if (table := recall(key)) is None:
-        table = np.full((len(space.vectors_) + 1, n_columns), _NOT_SEARCHED, np.int32)
-        table[-1] = -1
-        remember(key, table, table.nbytes)
-    new = np.unique(rows[(table[rows] == _NOT_SEARCHED).any(axis=1)])
-    if len(new):
-        found, _ = space.kneighbors(space.vectors_[new], n_columns, exclude=new)
-        table[new] = np.pad(found, ((0, 0), (0, n_columns - found.shape[1])), constant_values=-1)
-    return table[rows]
 
 
 @kernel(fastmath={"reassoc", "contract"})
@@ -106,17 +85,15 @@ class KintschComposer(Composer):
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         check_scalar(self.n_added, "n_added", Integral, min_val=0, max_val=self.n_neighbors)
 
-    def _attach(
-        self, block: PhraseBlock, head: int, dependent: int, u: np.ndarray, v: np.ndarray
-    ) -> np.ndarray:
-        assert block.lexicon is not None
-        space, sums = block.lexicon.space, u + v
-        # One more than needed, in case the argument is among them.
-        neighbors = neighbors_of_words(space, block.rows[:, head], self.n_neighbors + 1)
-        # A pretrained space lists a vector again for each corpus word that takes it.
-        rows, copied = block.rows[:, dependent].astype(np.int64), space._copied_rows()
-        is_copy = rows >= len(space.vectors_) - len(copied)
-        rows[is_copy] = copied[rows[is_copy] - len(space.vectors_)]
+    def needs(self) -> Needs:
+        return Needs(neighbors=int(self.n_neighbors) + 1)
+
+    def compose_node(self, node: Node) -> np.ndarray:
+        lexicon, vectors = node.lexicon, node.vectors
         sizes = int(self.n_neighbors), int(self.n_added)
-        _add_nearest(sums, u, rows, neighbors, np.asarray(space.vectors_), *sizes)
-        return sums
+        for dependent in node.dependents:
+            # One more than needed, in case the argument is among them.
+            neighbors = lexicon.neighbors(node.rows, self.n_neighbors + 1)
+            rows, vectors = lexicon.space.original_rows(dependent.rows), dependent.vectors + vectors
+            _add_nearest(vectors, dependent.vectors, rows, neighbors, lexicon.vectors, *sizes)
+        return vectors

@@ -1,13 +1,17 @@
 """Composers that mix word vectors by a fixed formula."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 from scipy import fft
 from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import unit_rows
-from sklearn_compdist.compose._base import Composed, Composer, attachment_order
+from sklearn_compdist.compose._base import Composer
+from sklearn_compdist.compose._nodes import Forest, Node
 from sklearn_compdist.compose._parts import Part
-from sklearn_compdist.phrases._encoded import PhraseBlock
 
 
 class VerbOnlyComposer(Composer):
@@ -50,8 +54,9 @@ class AdditiveComposer(Composer):
     def _check_parameters(self) -> None:
         check_scalar(self.normalize, "normalize", (bool, np.bool_))
 
-    def _word(self, block: PhraseBlock, word: int) -> np.ndarray:
-        return unit_rows(block.vectors(word)) if self.normalize else block.vectors(word)
+    def compose_node(self, node: Node) -> np.ndarray:
+        own = node._replace(vectors=unit_rows(node.vectors)) if self.normalize else node
+        return super().compose_node(own)
 
 
 class MultiplicativeComposer(Composer):
@@ -93,11 +98,19 @@ class TensorProductComposer(Composer):
     (1, 2, 2)
     """
 
-    _batch_elements = None
-
-    def _compose(self, block: PhraseBlock) -> Composed:
+    def _compose_batch(self, forest: Forest) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
         def axes(head: int) -> list[int]:
-            dependents = reversed(attachment_order(block.grammar, head))
+            dependents = reversed(forest.dependents(head))
             return [*(word for dependent in dependents for word in axes(dependent)), head]
 
-        return [(block.ids, Part(None, tuple(map(block.vectors, axes(block.grammar.root)))))]
+        words, shapes = forest.batch.words, defaultdict(list)
+        for text, (start, stop) in enumerate(pairwise(words.starts.tolist())):
+            shapes[words.roles[start:stop].tobytes(), words.heads[start:stop].tobytes()].append(
+                text
+            )
+        for texts in map(np.array, shapes.values()):
+            start, stop = words.starts[texts[0] : texts[0] + 2]
+            roots = np.flatnonzero(words.heads[start:stop] == 0) + start
+            offsets = [word - start for root in roots for word in axes(root)]
+            vectors = (forest.batch.vectors(words.starts[texts] + offset) for offset in offsets)
+            yield texts, Part(None, tuple(vectors))

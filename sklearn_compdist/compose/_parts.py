@@ -12,7 +12,7 @@ from sklearn_compdist._arrays import slices
 from sklearn_compdist._cache import cached, memoized
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist._parallel import parallel_map
-from sklearn_compdist.tensors._factored import BLOCK_ELEMENTS, FactoredTensor
+from sklearn_compdist.tensors import BLOCK_ELEMENTS, FactoredTensor
 
 _MAX_MATRIX_ELEMENTS = 1 << 25
 _ELEMENTS_PER_BATCH = 1 << 19

@@ -7,11 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from sklearn_compdist._arrays import group_by
+from sklearn_compdist._arrays import distinct_rows, group_by
 from sklearn_compdist._validation import check_dense_size
 from sklearn_compdist.compose._parts import Part, inner_products
 from sklearn_compdist.exceptions import PhraseShapeError
-from sklearn_compdist.tensors._relational import distinct_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)

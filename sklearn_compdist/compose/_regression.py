@@ -1,8 +1,9 @@
 """The composer whose tensors are learnt from phrases counted in the corpus."""
 
 from collections.abc import Collection
+from itertools import combinations
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -13,12 +14,15 @@ from sklearn_compdist._validation import check_option
 from sklearn_compdist.compose._base import Composer
 from sklearn_compdist.compose._functional import Arguments, TensorComposer, WordTensor
 from sklearn_compdist.compose._parts import Part
-from sklearn_compdist.compose._phrase_vectors import frequent_phrases, phrase_vectors
-from sklearn_compdist.phrases._lexicon import Lexicon, Uses
-from sklearn_compdist.tensors import RegressionTensor
-from sklearn_compdist.tensors._base import Contexts
-from sklearn_compdist.tensors._factored import FactoredTensor
-from sklearn_compdist.tensors._per_sense import factors_of, fit_builder
+from sklearn_compdist.lexicon import Lexicon, Needs, Uses
+from sklearn_compdist.phrases import ARGUMENT_ROLES
+from sklearn_compdist.tensors import (
+    Contexts,
+    FactoredTensor,
+    RegressionTensor,
+    factors_of,
+    fit_builder,
+)
 
 
 class RegressionComposer(TensorComposer):
@@ -90,17 +94,25 @@ class RegressionComposer(TensorComposer):
         scales = tuple(np.broadcast_to(1.0, (len(given[0]), n)) for n in tensor.factors.shape[:2])
         return Part(tensor.factors, scales, tensor.key, tuple(operands))
 
-    def _from_uses(self, lexicon: Lexicon, uses: Uses, key: tuple[Any, ...]) -> WordTensor:
+    def needs(self) -> Needs:
+        filled = (roles for size in (1, 2, 3) for roles in combinations(ARGUMENT_ROLES, size))
+        sizes = int(self.min_uses), int(self.max_examples)
+        phrases = {(roles, *sizes) for roles in [("noun",), *map(self._tensor_roles, filled)]}
+        return super().needs() | Needs(phrases=frozenset(phrases))
+
+    def _from_uses(
+        self, lexicon: Lexicon, row: int, roles: tuple[str, ...], uses: Uses, key: tuple
+    ) -> FactoredTensor:
         def learn() -> Arrays:
-            rows, groups = frequent_phrases(uses.positions, uses.arguments, self.max_examples)
-            contexts = Contexts((lexicon.space.vectors_,) * rows.shape[1], rows)
-            factors = self._regress(contexts, phrase_vectors(lexicon, groups))
+            phrases = uses.frequent_phrases(self.max_examples)
+            rows = np.array([phrase.arguments[0] for phrase in phrases])
+            contexts = Contexts((lexicon.vectors,) * len(roles), rows)
+            factors = self._regress(contexts, lexicon.phrase_vectors(row, roles, phrases))
             tables = {f"table {axis}": table for axis, table in enumerate(factors.tables)}
             return {"rows": factors.rows, "weights": factors.weights, **tables}
 
-        key = (*key, int(self.max_examples))
         rows, weights, *tables = cached(("regression", *key), learn, mapped=True).values()
-        return WordTensor(FactoredTensor(tuple(tables), rows, weights), key)
+        return FactoredTensor(tuple(tables), rows, weights)
 
     def _from_vector(self, vector: np.ndarray, arity: int) -> WordTensor:
         """One example, which leaves only the bias."""

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn_compdist._cache import Arrays
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.compose._learning import ALL_RELATIONS, LearningComposer, least_squares
-from sklearn_compdist.tensors._ridge import is_number
+from sklearn_compdist.tensors import is_number
 
 
 class ScalarWeightsComposer(LearningComposer):

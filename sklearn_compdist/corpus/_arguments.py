@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.corpus import _grammar as g
-from sklearn_compdist.corpus._grammar import is_preposition_object, sentence_bounds
+from sklearn_compdist.corpus import grammar as g
 from sklearn_compdist.corpus._vocabulary import Vocabulary
+from sklearn_compdist.corpus.grammar import is_preposition_object, sentence_bounds
 from sklearn_compdist.exceptions import CorpusError
-from sklearn_compdist.text._strings import StringTable
+from sklearn_compdist.text import StringTable
 
 ROLES = ("subject", "object", "indirect_object", "noun")
 

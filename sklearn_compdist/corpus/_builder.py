@@ -20,7 +20,7 @@ from sklearn_compdist.corpus._reading import Reading, Task
 from sklearn_compdist.corpus._vocabulary import build_vocabulary
 from sklearn_compdist.corpus._writer import Writer, read_array
 from sklearn_compdist.exceptions import CorpusError, FormatError
-from sklearn_compdist.text._strings import Interner, StringTable
+from sklearn_compdist.text import Interner, StringTable
 
 MAX_RELATIONS = 2**16
 

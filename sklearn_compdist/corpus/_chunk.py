@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sklearn_compdist.text._strings import Interner, StringTable, distinct_rows, join_tables
+from sklearn_compdist.text import Interner, StringTable, distinct_rows, join_tables
 
 MAX_SENTENCE_TOKENS = 2**15 - 1  # a head is an int16 offset
 MAX_SENTENCE_BYTES = 2**25

@@ -6,7 +6,7 @@ import numpy as np
 
 from sklearn_compdist.corpus._storage import Store
 from sklearn_compdist.corpus._words import WordIndex
-from sklearn_compdist.text._strings import StringTable
+from sklearn_compdist.text import StringTable
 
 
 class Columns(WordIndex):

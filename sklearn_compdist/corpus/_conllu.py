@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
+from sklearn_compdist._bytes import BLOCK, block_masks, leaf, lowest_bit
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _rows as rows
 from sklearn_compdist.corpus._chunk import (
@@ -24,7 +25,6 @@ from sklearn_compdist.corpus._sources import Boundary, Span, TextFile
 from sklearn_compdist.corpus._tags import UNIVERSAL, choose_tag_set, is_known_tag
 from sklearn_compdist.corpus._wacky_labels import Column, convert, plain_lemmas
 from sklearn_compdist.exceptions import FormatError
-from sklearn_compdist.text._bytes import BLOCK, block_masks, leaf, lowest_bit
 
 _CR, _HASH, _DASH, _DOT, _UNDERSCORE = b"\r#-._"
 _NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from sklearn_compdist._bytes import prefetch
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
-from sklearn_compdist.corpus._grammar import sentence_bounds
 from sklearn_compdist.corpus._prepositions import preposition_above
-from sklearn_compdist.text._bytes import prefetch
+from sklearn_compdist.corpus.grammar import sentence_bounds
 
 KINDS = ("sentence", "window", "dependency")
 

@@ -9,8 +9,8 @@ from numba import uint64
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._chunk import Chunk
-from sklearn_compdist.corpus._grammar import PARTICLE, relation_kinds
-from sklearn_compdist.text._strings import Interner, StringTable, join_tables
+from sklearn_compdist.corpus.grammar import PARTICLE, relation_kinds
+from sklearn_compdist.text import Interner, StringTable, join_tables
 
 _GERMAN_OR_DUTCH_INFINITIVE = re.compile(r"(en|e[lr]n|aan|tun|sein|zijn)$")
 # These tell "open up" and "listen in" from such infinitives.

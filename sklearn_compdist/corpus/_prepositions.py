@@ -6,7 +6,7 @@ spaCy and WaCky parse it as sit > on > chair, and Universal Dependencies as sit 
 import numpy as np
 
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.corpus._grammar import CASE, PREPOSITION, is_preposition_object
+from sklearn_compdist.corpus.grammar import CASE, PREPOSITION, is_preposition_object
 
 
 @kernel(inline="always")

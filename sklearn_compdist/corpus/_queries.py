@@ -14,10 +14,10 @@ from sklearn_compdist._pages import release_pages
 from sklearn_compdist._validation import kernel_input
 from sklearn_compdist.corpus import _arguments, _contexts
 from sklearn_compdist.corpus._columns import Columns
-from sklearn_compdist.corpus._grammar import relation_kinds
 from sklearn_compdist.corpus._index import find_occurrences
 from sklearn_compdist.corpus._prepositions import collapse
 from sklearn_compdist.corpus._vocabulary import fold
+from sklearn_compdist.corpus.grammar import relation_kinds
 from sklearn_compdist.exceptions import CorpusError, UnknownWordError
 
 # A corpus with more tokens than this is queried a stretch at a time, and does not stay resident.

@@ -5,6 +5,7 @@ from typing import NoReturn
 import numpy as np
 from numba import uint64
 
+from sklearn_compdist._bytes import BLOCK, leaf, load_word
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._chunk import (
     MAX_LABEL_BYTES,
@@ -14,8 +15,7 @@ from sklearn_compdist.corpus._chunk import (
     Chunk,
 )
 from sklearn_compdist.corpus._sources import Span
-from sklearn_compdist.text._bytes import BLOCK, leaf, load_word
-from sklearn_compdist.text._strings import Interner, StringTable
+from sklearn_compdist.text import Interner, StringTable
 
 _TAB, _LF, _CR, _SPACE, _ZERO, _NINE = b"\t\n\r 09"
 

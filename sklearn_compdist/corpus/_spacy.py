@@ -17,7 +17,7 @@ from sklearn_compdist.corpus._reading import Reading, batches, in_memory
 from sklearn_compdist.corpus._sources import Span
 from sklearn_compdist.corpus._text import TextReader, check_collection
 from sklearn_compdist.exceptions import FormatError
-from sklearn_compdist.text._strings import StringTable, distinct_rows
+from sklearn_compdist.text import StringTable, distinct_rows
 
 BATCH_TOKENS = 2**18
 _ATTRIBUTES = ("ORTH", "LEMMA", "POS", "DEP", "HEAD", "SENT_START", "IS_SPACE")

@@ -7,7 +7,7 @@ from sklearn_compdist.corpus._documents import DocumentReader
 from sklearn_compdist.corpus._sources import Span
 from sklearn_compdist.corpus._tags import choose_tag_set, coarse_tag
 from sklearn_compdist.corpus._text import TextReader
-from sklearn_compdist.text._strings import Interner, StringTable
+from sklearn_compdist.text import Interner, StringTable
 
 
 @dataclass(frozen=True)

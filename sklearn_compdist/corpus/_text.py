@@ -15,15 +15,17 @@ from sklearn_compdist.corpus._reading import Reader, Reading, batches, in_memory
 from sklearn_compdist.corpus._sources import Boundary, Span
 from sklearn_compdist.corpus._vocabulary import PUNCTUATION, UNTAGGED
 from sklearn_compdist.exceptions import FormatError
-from sklearn_compdist.text._scanner import (
+from sklearn_compdist.text import (
     LAYOUTS,
     PADDING,
-    Tokens,
+    Interner,
+    Scan,
+    StringTable,
     as_data,
     is_punctuation,
+    join_tables,
     tokenise,
 )
-from sklearn_compdist.text._strings import Interner, StringTable, join_tables
 
 BATCH_ITEMS = 2**22  # characters or tokens
 
@@ -86,7 +88,7 @@ class TextReader(Reader):
         """Return the text of a span, or refuse it."""
         return span.decode(self.scan(span)[0][:-PADDING])
 
-    def scan(self, span: Span) -> tuple[np.ndarray, Tokens]:
+    def scan(self, span: Span) -> tuple[np.ndarray, Scan]:
         """Return the bytes of a span and its tokens, or refuse it."""
         data = span.read(PADDING)
         tokens = tokenise(data, self.layout, self.pretokenized)
@@ -190,7 +192,7 @@ def _from_token_lists(sentences: list[Any], first: int) -> Chunk:
     return _untagged(forms.table(), ids, lengths[lengths > 0].astype(np.int16))
 
 
-def _encode(data: np.ndarray, tokens: Tokens) -> Chunk:
+def _encode(data: np.ndarray, tokens: Scan) -> Chunk:
     forms = Interner()
     ids = forms.add(data, tokens.starts, tokens.stops)
     return _untagged(forms.table(), ids, tokens.sentence_lengths)

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sklearn_compdist.text import fold
-from sklearn_compdist.text._strings import StringTable
+from sklearn_compdist.text import StringTable, fold
 
 UNTAGGED = "X"
 PUNCTUATION = "PUNCT"

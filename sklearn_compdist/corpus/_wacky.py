@@ -22,7 +22,7 @@ from sklearn_compdist.corpus._rows import digits, strip
 from sklearn_compdist.corpus._sources import Boundary, Span, TextFile
 from sklearn_compdist.corpus._vertical_layout import Layout, find_layout
 from sklearn_compdist.corpus._wacky_labels import Column, convert, plain_lemmas
-from sklearn_compdist.text._strings import StringTable
+from sklearn_compdist.text import StringTable
 
 _TAB, _LF, _SPACE, _OPEN, _CLOSE, _SLASH = b"\t\n <>/"
 _RELATION_COLUMN = 5

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._chunk import Chunk, encode
 from sklearn_compdist.corpus._tags import coarse_tag
-from sklearn_compdist.text._strings import Interner, StringTable
+from sklearn_compdist.text import Interner, StringTable
 
 Column = tuple[StringTable, np.ndarray]  # strings, and each token's id among them
 

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from sklearn_compdist.corpus._vocabulary import PUNCTUATION, UNTAGGED, Vocabulary
-from sklearn_compdist.text import fold
-from sklearn_compdist.text._strings import StringTable
+from sklearn_compdist.text import StringTable, fold
 
 
 class WordIndex:
@@ -19,6 +18,9 @@ class WordIndex:
     A *word* is a lemma with a part of speech, such as ``"book/NOUN"``, and its *id* is its rank
     by frequency.
     """
+
+    # What `count_contexts` is asked for the words that are near a token.
+    near_contexts: Mapping[str, Any] = {"kind": "window", "window": 5}
 
     def _attach_words(
         self,
@@ -29,6 +31,7 @@ class WordIndex:
     ) -> None:
         self._arrays, self._annotation, self._fingerprint = arrays, annotation, fingerprint
         self._vocabulary = Vocabulary(arrays, is_refolded)
+        self._ids_by_form: dict[str, list[int]] = {}
 
     @staticmethod
     def empty() -> "WordIndex":
@@ -101,6 +104,21 @@ class WordIndex:
         """Return, for each word that :meth:`find` gives, how many of its tokens are spelt so."""
         words = self.find(text, tag)
         return {word: self._count_form(self.word_ids[word], fold(text)) for word in words}
+
+    def ids_by_form(self, form: str) -> list[int]:
+        """Return the ids of the words that a token may be, by how often they have its form.
+
+        "gave" is a form of "give up" too, but only beside its particle, so such verbs are left out.
+        """
+        if (spelling := fold(form)) not in self._ids_by_form:
+            ids = list(self._vocabulary.candidates(spelling))
+            if len(ids) > 1:
+                ids = [id_ for id_ in ids if " " in spelling or " " not in self.words[id_]] or ids
+                ids.sort(key=lambda id_: -self._count_form(id_, spelling))
+            if not ids:
+                return []
+            self._ids_by_form[spelling] = ids
+        return self._ids_by_form[spelling]
 
     def forms(self, is_chosen: np.ndarray) -> Iterator[tuple[str, int]]:
         """Yield each lemma and inflected form of the marked word ids, with the word's id."""

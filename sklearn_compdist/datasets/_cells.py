@@ -6,8 +6,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
-from sklearn_compdist.phrases import Phrase
-from sklearn_compdist.phrases._phrase import ROLE_TAGS, layout_of_slots, phrase_of
+from sklearn_compdist.phrases import ROLE_TAGS, Phrase, layout_of_slots, phrase_of
 from sklearn_compdist.text import normalize
 
 T = TypeVar("T")

@@ -17,16 +17,14 @@ from sklearn_compdist.datasets import RatedPairs, Task
 from sklearn_compdist.exceptions import CorpusError, PhraseShapeError
 from sklearn_compdist.experiments._evaluation import Evaluation, Variant, make_records
 from sklearn_compdist.experiments._presets import default_models, make_model
+from sklearn_compdist.lexicon import Lexicon, as_lexicon
 from sklearn_compdist.phrases import EncodedPhrases, PhraseEncoder
-from sklearn_compdist.phrases._input import distinct_items
-from sklearn_compdist.phrases._lookup import _Reader
 
 _MIN_READABLE = 0.1  # The share of pairs that a set needs for a score: see `_readable_share`.
-_NO_ROLES = "the words' roles are not sure (give a pattern, or a column for each role)"
 
 
 def evaluate(
-    corpus: Corpus,
+    corpus: Corpus | Lexicon,
     task: Task | Bunch | None = None,
     *,
     models: Sequence[str] | Mapping[str, Any] | None = None,
@@ -80,7 +78,7 @@ def evaluate(
     def encode(encoder: PhraseEncoder) -> EncodedPhrases:
         if (settings := fingerprint(encoder)) not in encodings:
             encodings[settings] = encoder.fit_transform(task.data)
-            unknown.update(_unknown(encoder, encodings[settings], task.data))
+            unknown.update(encodings[settings].unknown_words)
         return encodings[settings]
 
     predictions, facts, unreadable, left_out = {}, {}, set(), {}
@@ -95,8 +93,7 @@ def evaluate(
                 # These steps learn from the corpus and never from the pairs, so one pair fits them.
                 values = model[1:].fit(encode(model[0])[:1]).predict(encoded)
         except PhraseShapeError:
-            is_sure = encoded is None or _has_roles(encoded)
-            left_out[variant] = "no meaning for these phrases" if is_sure else _NO_ROLES
+            left_out[variant] = "no meaning for these phrases"
             continue
         except CorpusError as error:
             left_out[variant] = _reason(error, corpus)
@@ -117,7 +114,9 @@ def evaluate(
     )
 
 
-def _estimators(corpus: Corpus, models: Any, preset: str, n_jobs: int | None) -> dict[Variant, Any]:
+def _estimators(
+    corpus: Corpus | Lexicon, models: Any, preset: str, n_jobs: int | None
+) -> dict[Variant, Any]:
     models = default_models(preset) if models is None else models
     if not isinstance(models, Mapping):
         if isinstance(models, str):
@@ -191,32 +190,12 @@ def _check_predictions(values: np.ndarray, label: str, task: Task) -> np.ndarray
 
 def _reason(error: CorpusError, corpus: Any) -> str:
     """Why the corpus or lexicon cannot serve a model, as part of a sentence."""
-    index = corpus if isinstance(corpus, Corpus) else getattr(corpus, "index", None)
+    index = as_lexicon(corpus).index
     if index is not None and not index.is_parsed and "parse" in str(error):
         return "the corpus has no dependency parse"
     return f"the corpus cannot serve it ({str(error).removesuffix('.')})"
 
 
-def _has_roles(encoded: EncodedPhrases) -> bool:
-    return all(group.grammar.has_roles for group in encoded.groups)
-
-
 def _readable_share(encoded: EncodedPhrases) -> float:
-    """The share of pairs in which half of the words of each side, or more, have vectors."""
-    is_readable = np.empty(encoded.n_ids, bool)
-    for group in encoded.groups:
-        is_readable[group.ids] = (group.rows >= 0).mean(axis=1) >= 0.5
-    return float(is_readable[encoded.index].all(axis=1).mean())
-
-
-def _unknown(encoder: PhraseEncoder, encoded: EncodedPhrases, pairs: np.ndarray) -> set[str]:
-    """The words that have no vector."""
-    if encoded.known.all():
-        return set()
-    reader = _Reader(encoder.space_, encoder.lexicon_.corpus)
-    phrases = reader.read(*distinct_items(pairs), encoder.pattern, encoder.parser)
-    return {
-        phrases[group.ids[place]].words[word]
-        for group in encoded.groups
-        for place, word in np.argwhere(group.rows < 0)
-    }
+    """The share of rows in which half of the words of each phrase, or more, have vectors."""
+    return float((encoded.known_shares >= 0.5).reshape(len(encoded), -1).all(axis=1).mean())

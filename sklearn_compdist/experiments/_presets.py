@@ -2,15 +2,17 @@
 
 from typing import Any
 
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.experiments._composers import COMPOSERS, PAPER_MODELS, PRODUCT_MODELS
+from sklearn_compdist.lexicon import Lexicon, as_lexicon
 from sklearn_compdist.metrics import CosineSimilarity, SubstitutionSimilarity
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.senses import WardPearsonSenseInducer
-from sklearn_compdist.space import CountSpace, JoinedSpace
+from sklearn_compdist.space import CountSpace
 
 PRESETS = ("default", "paper", "best")
 
@@ -43,7 +45,7 @@ def _paper_settings(senses: bool) -> dict[str, Any]:
 
 
 def make_model(
-    corpus: Corpus,
+    corpus: Corpus | Lexicon,
     model: str,
     *,
     senses: bool = False,
@@ -56,7 +58,7 @@ def make_model(
 
     Parameters
     ----------
-    corpus : Corpus
+    corpus : Corpus or Lexicon
     model : str
         One of `MODELS`, or "best": `SubstitutionSimilarity()` on `JoinedSpace()`, whatever the
         preset. It composes within its last step, so its "compose" step is "passthrough".
@@ -83,7 +85,8 @@ def make_model(
     check_option(model, "model", (*MODELS, "best"))
     settings: dict[str, Any] = {"senses": "auto" if senses else None}
     if "best" in (preset, model):
-        settings["space"] = CountSpace() if model in PRODUCT_MODELS else JoinedSpace()
+        name = "default" if model in PRODUCT_MODELS else "best"
+        settings["space"] = clone(as_lexicon(corpus).named_space(name))
     elif preset == "paper":
         settings = _paper_settings(senses)
     return Pipeline(

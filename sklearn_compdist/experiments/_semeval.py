@@ -13,6 +13,7 @@ from sklearn.utils import Bunch
 
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.metrics import paired_f, v_measure
 from sklearn_compdist.senses import ContextVectorizer, WardPearsonSenseInducer, cluster_by_word
 from sklearn_compdist.space import CountSpace
@@ -35,7 +36,9 @@ _CLUSTERERS: dict[str, Callable[[], BaseEstimator]] = {
 SENSE_CLUSTERERS = tuple(_CLUSTERERS)
 
 
-def _vectorizer(corpus: Corpus, preset: str) -> ContextVectorizer:
+def _vectorizer(corpus: Corpus | Lexicon, preset: str) -> ContextVectorizer:
+    if isinstance(corpus, Lexicon) and preset != "paper":
+        return ContextVectorizer(corpus, space=corpus.named_space("best"))
     # Every setting is named, so that the scores do not follow the defaults of the space.
     counting: dict[str, Any] = {
         "context": "window",
@@ -55,18 +58,21 @@ def _vectorizer(corpus: Corpus, preset: str) -> ContextVectorizer:
             neighbor_weight=0,
             normalize=False,
         )
+    assert isinstance(corpus, Corpus)
     n_frequent = int(np.count_nonzero(corpus.word_counts >= counting["min_count"]))
     reducer = TruncatedSVD(min(300, max(1, n_frequent // 4)), n_iter=2, random_state=0)
     space = CountSpace(5000, weighting="ppmi", smoothing=0.75, reducer=reducer, **counting)
     return ContextVectorizer(corpus, space=space)
 
 
-def make_sense_model(corpus: Corpus, clusterer: str = "ward", *, preset: str = "best") -> Pipeline:
+def make_sense_model(
+    corpus: Corpus | Lexicon, clusterer: str = "ward", *, preset: str = "best"
+) -> Pipeline:
     """Return a pipeline from sentences to senses, with the steps "contexts" and "senses".
 
     Parameters
     ----------
-    corpus : Corpus
+    corpus : Corpus or Lexicon
     clusterer : {"ward", "k-means", "mixture", "average"}, default="ward"
         `WardPearsonSenseInducer()`; k-means with 2 clusters; a Dirichlet-process mixture of up
         to 10 spherical Gaussians on 10 principal components; or 8 clusters by average linkage

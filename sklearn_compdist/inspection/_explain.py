@@ -6,16 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from sklearn_compdist._arrays import unit_rows
-from sklearn_compdist.bundle._encoder import BundledEncoder
-from sklearn_compdist.compose._functional import TensorComposer
-from sklearn_compdist.phrases import PhraseEncoder
-from sklearn_compdist.phrases._disambiguation import context_links
-from sklearn_compdist.phrases._encoded import PhraseBlock
-from sklearn_compdist.phrases._phrase import ARGUMENT_ROLES
-from sklearn_compdist.phrases._sense_vectors import correlate
-from sklearn_compdist.senses import Sense
-from sklearn_compdist.senses._description import describe_senses
+from sklearn_compdist.compose import Composer
+from sklearn_compdist.phrases import ROLES, PhraseEncoder, WordBatch
+from sklearn_compdist.senses import Sense, SenseInventory, describe_senses
 
 
 class WordExplanation(NamedTuple):
@@ -38,12 +31,6 @@ class WordExplanation(NamedTuple):
     n_uses, n_tensor_uses : int or None
         For a verb or an adjective under a tensor composer: its uses in the corpus with such
         arguments, and how many of them its tensor may learn from.
-
-    Examples
-    --------
-    >>> from sklearn_compdist.inspection import WordExplanation
-    >>> print(WordExplanation("dog/NOUN", "subject", 1200, []))
-    dog/NOUN (subject): 1,200 tokens; plain vector
     """
 
     word: str | None
@@ -68,9 +55,11 @@ class WordExplanation(NamedTuple):
             lines += [
                 f"r = {self.correlations[label]:.2f} with {', '.join(self.context)}"
                 + (f"; the next sense has {others.max():.2f}" if len(others) else ""),
-                f"{self.sense.size:,} contexts, typically {', '.join(self.sense.context_words)}",
-                *(f'as in "{example}"' for example in self.sense.examples),
             ]
+            if self.sense.size:
+                typical = ", ".join(self.sense.context_words)
+                lines.append(f"{self.sense.size:,} contexts, typically {typical}")
+            lines += [f'as in "{example}"' for example in self.sense.examples]
         if self.n_uses is not None:
             lines.append(f"tensor from {self.n_tensor_uses:,} of {self.n_uses:,} uses")
         return "\n  ".join(lines)
@@ -83,12 +72,6 @@ class Explanation(NamedTuple):
     ----------
     similarity : float
     phrases : list of two lists of WordExplanation
-
-    Examples
-    --------
-    >>> from sklearn_compdist.inspection import Explanation
-    >>> print(Explanation(0.5, []))
-    similarity 0.500
     """
 
     similarity: float
@@ -128,69 +111,34 @@ def explain(pipeline: Pipeline, first: Any, second: Any) -> Explanation:
         raise TypeError(
             f"explain takes a Pipeline that starts with a PhraseEncoder, got {pipeline!r:.80}."
         )
-    if isinstance(pipeline[0], BundledEncoder):
-        raise TypeError("explain needs the corpus, which a bundle lacks. Use the original model.")
     pair = np.empty((1, 2), object)
     pair[0, 0], pair[0, 1] = first, second
-    encoded = pipeline[0].transform(pair)
-    composer = next((step for _, step in pipeline.steps if isinstance(step, TensorComposer)), None)
-    blocks = (next(encoded[0:1, side].blocks()) for side in (0, 1))
+    steps = (getattr(step, "composer_", step) for _, step in pipeline.steps)
+    composer = next((step for step in steps if isinstance(step, Composer)), None)
+    batches = (next(pipeline[0].transform(side).batches()) for side in pair.T)
     return Explanation(
-        float(pipeline[1:].predict(encoded)[0]),
-        [list(_explain_words(pipeline[0], composer, block)) for block in blocks],
+        float(pipeline.predict(pair)[0]), [list(_words(batch, composer)) for batch in batches]
     )
 
 
-def _explain_words(
-    encoder: PhraseEncoder, composer: TensorComposer | None, block: PhraseBlock
-) -> Iterator[WordExplanation]:
-    lexicon = encoder.lexicon_
-    for place, (row, role) in enumerate(zip(block.rows[0], block.grammar.roles, strict=True)):
-        if row < 0:
-            yield WordExplanation(None, role, 0, [])
-            continue
-        word, corpus = lexicon.corpus_word(row), lexicon.corpus
-        word_id = None if corpus is None else corpus.word_ids.get(word)
-        count = 0 if corpus is None or word_id is None else int(corpus.word_counts[word_id])
-        explained = WordExplanation(word, role, count, [])
-        if block.senses[0, place] >= 0:
-            explained = explained._replace(**_choice(encoder, block, place))
-        if composer is not None and (roles := _tensor_roles(composer, block, place)):
-            uses = lexicon.uses(row, roles)
-            chosen = lexicon.uses_for_sense(row, uses, block.senses[0, place], composer.min_uses)
-            explained = explained._replace(n_uses=len(chosen), n_tensor_uses=int(chosen.sum()))
-        yield explained
-
-
-def _choice(encoder: PhraseEncoder, block: PhraseBlock, place: int) -> dict[str, Any]:
-    """Retrace how the word at `place` got its sense."""
-    lexicon, inventory = encoder.lexicon_, encoder.lexicon_.inventory
-    assert inventory is not None
-    words, neighbours = context_links(block.grammar, inventory)
-    rows = [row for row in block.rows[0, neighbours[words == place]] if row >= 0]
-    vectors = lexicon.space.vectors_[rows]
-    context = (unit_rows(vectors) if inventory.unit_words else vectors).mean(axis=0, keepdims=True)
-    word = lexicon.corpus_word(block.rows[0, place])
-    correlations = correlate(context, inventory.senses(word))
-    return {
-        "context": [lexicon.corpus_word(row) for row in rows],
-        "sense": describe_senses(inventory, word, 5, 1)[block.senses[0, place]],
-        "correlations": correlations[0],
-        "shares": encoder._rule.shares(correlations)[0],
-    }
-
-
-def _tensor_roles(composer: TensorComposer, block: PhraseBlock, place: int) -> tuple[str, ...]:
-    """The arguments of a word's tensor, or none if no tensor is learnt from its uses."""
-    grammar = block.grammar
-    if grammar.roles[place] == "adjective":
-        in_argument = grammar.roles[grammar.heads[place]] in ARGUMENT_ROLES
-        composer = composer.modifier_ if in_argument else composer
-    if not isinstance(composer, TensorComposer):
-        return ()
-    if getattr(composer.tensor_, "learns_from", None) == "vector":
-        return ()
-    if grammar.roles[place] == "adjective":
-        return ("noun",)
-    filled = {grammar.roles[word] for word in grammar.dependents(place)} & set(ARGUMENT_ROLES)
-    return composer._tensor_roles(filled) if filled else ()
+def _words(batch: WordBatch, composer: Composer | None) -> Iterator[WordExplanation]:
+    """Read off what the embedder and the composer decided for each word."""
+    words, lexicon = batch.words, batch.lexicon
+    assert lexicon is not None
+    facts: list[dict[str, Any]] = [{"context": []} for _ in words.rows]
+    for decision in composer.decisions(batch) if composer else ():
+        for word in decision.words:
+            facts[word] |= decision.facts
+    for tokens, links, correlations, shares in batch.embedding.choices:
+        for word, own_correlations, own_shares in zip(tokens, correlations, shares, strict=True):
+            name, label = lexicon.words[words.rows[word]], int(batch.embedding.senses[word])
+            sense = Sense(name, label, 0, [], [])  # A bundle has no contexts to describe it by.
+            if isinstance(lexicon.inventory, SenseInventory):
+                sense = describe_senses(lexicon.inventory, name, 5, 1)[label]
+            context = [lexicon.words[row] for row in words.rows[links[1, links[0] == word]]]
+            facts[word] |= {"context": context, "sense": sense}
+            facts[word] |= {"correlations": own_correlations, "shares": own_shares}
+    for row, role, known in zip(words.rows, words.roles, facts, strict=True):
+        name, count = (lexicon.words[row], int(lexicon.counts[row])) if row >= 0 else (None, 0)
+        shown = {key: value for key, value in known.items() if key in WordExplanation._fields}
+        yield WordExplanation(name, ROLES[role], count, **shown)

@@ -11,7 +11,7 @@ from sklearn_compdist.metrics._significance import (
     spearman_difference,
     spearman_interval,
 )
-from sklearn_compdist.metrics._similarity import CosineSimilarity, PearsonSimilarity
+from sklearn_compdist.metrics._similarity import CosineSimilarity, PearsonSimilarity, Similarity
 from sklearn_compdist.metrics._substitution import SubstitutionSimilarity
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Estimate",
     "HighLow",
     "PearsonSimilarity",
+    "Similarity",
     "SubstitutionSimilarity",
     "coverage_scorer",
     "high_low_test",

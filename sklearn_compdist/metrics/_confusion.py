@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_compdist._statistics import check_vector
 from sklearn_compdist.compose import PhraseTensors
-from sklearn_compdist.metrics._scorers import check_vector
 from sklearn_compdist.metrics._similarity import Similarity
 
 _NEGATIVE = (
@@ -49,7 +49,7 @@ class ConfusionSimilarity(Similarity):
     def __init__(self, *, prior: Any = None) -> None:
         self.prior = prior
 
-    def _compare(self, pairs: np.ndarray | PhraseTensors) -> np.ndarray:
+    def compare(self, pairs: np.ndarray | PhraseTensors) -> np.ndarray:
         if isinstance(pairs, np.ndarray):
             if len(rows := np.flatnonzero((pairs < 0).any(axis=(1, 2)))):
                 raise ValueError(_NEGATIVE.format(f"row {rows[0]} has"))

@@ -10,7 +10,7 @@ from sklearn.metrics import make_scorer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length
 
-from sklearn_compdist._statistics import check_vector, number_labels, round_ties  # noqa: F401
+from sklearn_compdist._statistics import check_vector, round_ties
 from sklearn_compdist.phrases import PhraseEncoder
 
 

@@ -8,7 +8,7 @@ from sklearn.metrics import v_measure_score
 from sklearn.metrics.cluster import pair_confusion_matrix
 from sklearn.utils import check_consistent_length, column_or_1d
 
-from sklearn_compdist.senses._instances import check_instances, cluster_by_word, rows_by_word
+from sklearn_compdist.senses import check_instances, cluster_by_word, rows_by_word
 
 __all__ = ["paired_f", "paired_f_scorer", "v_measure", "v_measure_scorer"]
 

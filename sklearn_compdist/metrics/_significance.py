@@ -7,10 +7,16 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 from sklearn.utils import check_consistent_length, check_scalar, column_or_1d
 
-from sklearn_compdist.metrics._bootstrap import resample_spearman
-from sklearn_compdist.metrics._scorers import check_vector, number_labels, round_ties, spearman
+from sklearn_compdist._statistics import (
+    N_RESAMPLES,
+    check_vector,
+    number_labels,
+    resample_spearman,
+    round_ties,
+    summarize,
+)
+from sklearn_compdist.metrics._scorers import spearman
 
-N_RESAMPLES = 9999
 CONFIDENCE_LEVEL = 0.95
 
 
@@ -61,10 +67,7 @@ def estimate(
         max_val=1,
         include_boundaries="neither",
     )
-    low, high = np.quantile(resampled, [(1 - confidence_level) / 2, (1 + confidence_level) / 2])
-    signs = np.sign(resampled.round(12))
-    tail = min(np.count_nonzero(signs <= 0), np.count_nonzero(signs >= 0))
-    return Estimate(value, float(low), float(high), min(1.0, 2 * int(tail + 1) / (len(signs) + 1)))
+    return Estimate(value, *summarize(resampled, confidence_level))
 
 
 def spearman_interval(

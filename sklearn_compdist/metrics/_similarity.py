@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array
 
-from sklearn_compdist.compose import PhraseTensors
+from sklearn_compdist.compose import ComposedPairs, PhraseTensors
+from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.metrics._scorers import spearman
 
 
@@ -47,13 +48,40 @@ def _products(pairs: np.ndarray | PhraseTensors) -> tuple[np.ndarray, np.ndarray
 
 
 class Similarity(BaseEstimator, ABC):
-    """Base class of similarities, which learn nothing."""
+    """Base class of similarities, the last step of a pipeline. Write `compare`.
+
+    Examples
+    --------
+    >>> from sklearn_compdist import Similarity
+    >>> class DotProduct(Similarity):
+    ...     def compare(self, pairs):
+    ...         return (pairs[:, 0] * pairs[:, 1]).sum(axis=1)
+    >>> DotProduct().predict([[[1, 2], [3, 4]]])
+    array([11.])
+    """
 
     # Weights can only be meant for the score, so metadata routing needs no request by the user.
     __metadata_request__score: ClassVar = {"sample_weight": True}
 
     @abstractmethod
-    def _compare(self, pairs: np.ndarray | PhraseTensors) -> np.ndarray: ...
+    def compare(self, pairs: Any) -> np.ndarray:
+        """Compare the two phrases of each of some pairs.
+
+        Parameters
+        ----------
+        pairs : ndarray of shape (n, 2, d), or PhraseTensors if the composer gives matrices
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
+
+    def needs(self) -> Needs:
+        """Say what the similarity asks of a lexicon besides vectors, for `save_bundle`."""
+        return Needs()
+
+    def _check_pairs(self, X: Any) -> Any:
+        return X if isinstance(X, ComposedPairs) else check_pairs(X)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the input; nothing is learnt.
@@ -67,7 +95,7 @@ class Similarity(BaseEstimator, ABC):
         -------
         self
         """
-        check_pairs(X)
+        self._check_pairs(X)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -81,7 +109,12 @@ class Similarity(BaseEstimator, ABC):
         -------
         ndarray of shape (n_pairs,)
         """
-        return self._compare(check_pairs(X))
+        if not hasattr(pairs := self._check_pairs(X), "row_batches"):
+            return self.compare(pairs)
+        similarities = np.empty(len(pairs))
+        for rows, batch in pairs.row_batches():
+            similarities[rows] = self.compare(batch)
+        return similarities
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return Spearman's ρ between the similarities and the ratings.
@@ -119,7 +152,7 @@ class CosineSimilarity(Similarity):
     array([0.96, 0.  ])
     """
 
-    def _compare(self, pairs: np.ndarray | PhraseTensors) -> np.ndarray:
+    def compare(self, pairs: np.ndarray | PhraseTensors) -> np.ndarray:
         return _cosine(*_products(pairs))
 
 
@@ -133,7 +166,7 @@ class PearsonSimilarity(Similarity):
     array([-1.])
     """
 
-    def _compare(self, pairs: np.ndarray | PhraseTensors) -> np.ndarray:
+    def compare(self, pairs: np.ndarray | PhraseTensors) -> np.ndarray:
         if isinstance(pairs, np.ndarray):
             shifted = pairs - pairs[:, :, :1]  # Exactly zero for a constant phrase.
             return _cosine(*_products(shifted - shifted.mean(axis=2, keepdims=True)))

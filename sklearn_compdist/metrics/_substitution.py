@@ -5,15 +5,17 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import Tags, check_scalar, gen_batches
+from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._validation import DefaultPartsMixin
 from sklearn_compdist.compose import AdditiveComposer, Composer
-from sklearn_compdist.metrics._fit import ROLES, RoleFit
+from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.metrics._similarity import CosineSimilarity, Similarity
-from sklearn_compdist.phrases import EncodedPhrases
+from sklearn_compdist.phrases import ROLES, EncodedPhrases
+
+_FILLED_ROLES = ("subject", "object", "indirect_object", "adjective", "modifier")
 
 
 class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
@@ -86,29 +88,18 @@ class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
             raise ValueError(f"sharpness must be above 0 and at most 100, got {self.sharpness}.")
         if not isinstance(self._part("composer"), Composer):
             raise TypeError(f"composer must be a composer, got {self.composer!r}.")
-        self._role_fit(X)
-        self.composer_ = clone(self._part("composer")).fit(X)
+        self.composer_ = clone(self._part("composer")).fit(self._check_pairs(X))
         return self
 
-    def predict(self, X: EncodedPhrases) -> np.ndarray:
-        """Compare the two phrases of each pair.
-
-        Parameters
-        ----------
-        X : EncodedPhrases of pairs
-
-        Returns
-        -------
-        ndarray of shape (n_pairs,)
-        """
+    def compare(self, pairs: EncodedPhrases) -> np.ndarray:
         check_is_fitted(self)
-        swaps = _swaps(X, self._role_fit(X))
-        return CosineSimilarity().predict(self.composer_.transform(X)) + self.weight * swaps
+        swaps = _swaps(pairs, float(self.sharpness))
+        return CosineSimilarity().predict(self.composer_.transform(pairs)) + self.weight * swaps
 
-    def _compare(self, pairs: Any) -> np.ndarray:
-        return self.predict(pairs)
+    def needs(self) -> Needs:
+        return self.composer_.needs() | Needs(fillers=True)
 
-    def _role_fit(self, X: Any) -> RoleFit:
+    def _check_pairs(self, X: Any) -> EncodedPhrases:
         if not isinstance(X, EncodedPhrases) or X.lexicon is None:
             raise TypeError(
                 "SubstitutionSimilarity must follow PhraseEncoder directly, but got a "
@@ -116,7 +107,7 @@ class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
             )
         if X.index.ndim != 2:
             raise ValueError("A similarity needs an X with two phrases in each row.")
-        return RoleFit(X.lexicon, float(self.sharpness))
+        return X
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -125,28 +116,32 @@ class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
 
 
 def _heads_and_fillers(phrases: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]:
-    """For each item, the row of its head and of the nearest filler of each of `ROLES`, or -1."""
-    heads, fillers = np.empty(phrases.n_ids, np.intp), np.full((phrases.n_ids, len(ROLES)), -1)
-    for group in phrases.groups:
-        roles, root = group.grammar.roles, group.grammar.root
-        heads[group.ids] = group.rows[:, root]
-        for word in sorted(group.grammar.dependents(root), key=lambda word: -abs(word - root)):
-            if roles[word] in ROLES:
-                fillers[group.ids, ROLES.index(roles[word])] = group.rows[:, word]
-    return heads[phrases.index], fillers[phrases.index]
+    """For each phrase, the row of its first head and of that word's nearest filler of each role."""
+    words = phrases.trees.composed()
+    roots = np.flatnonzero(words.heads == 0)
+    heads = roots[np.searchsorted(roots, words.starts[:-1])]
+    texts, fillers = words.text_of_word, np.full((len(words), len(_FILLED_ROLES)), -1)
+    dependents = np.flatnonzero(np.arange(len(texts)) + words.heads == heads[texts])
+    dependents = dependents[np.argsort(-np.abs(words.heads[dependents]), kind="stable")]
+    for column, role in enumerate(_FILLED_ROLES):
+        own = dependents[
+            (words.roles[dependents] == ROLES.index(role)) & (words.heads[dependents] != 0)
+        ]
+        fillers[texts[own], column] = words.rows[own]
+    return words.rows[heads][phrases.index], fillers[phrases.index]
 
 
-def _swaps(pairs: EncodedPhrases, role_fit: RoleFit) -> np.ndarray:
+def _swaps(pairs: EncodedPhrases, sharpness: float) -> np.ndarray:
     """The worse of each pair's two substitutions."""
+    assert pairs.lexicon is not None
     heads, fillers = _heads_and_fillers(pairs)
     is_shared = (fillers.min(axis=1) >= 0) & (heads.min(axis=1, keepdims=True) >= 0)
     totals = np.zeros(heads.shape)
     for column in np.flatnonzero(is_shared.any(axis=0)):
         rows = np.flatnonzero(is_shared[:, column])
         words = fillers[rows, :, column]
-        fits = role_fit(ROLES[column], heads[rows].ravel(), words[:, ::-1].ravel()).reshape(-1, 2)
-        for batch in gen_batches(len(rows), 1024):
-            vectors = unit_rows(role_fit.lexicon.space.vectors_[words[batch]].astype(np.float64))
-            overlap = np.maximum(np.einsum("ni,ni->n", vectors[:, 0], vectors[:, 1]), 0)
-            totals[rows[batch]] += overlap[:, None] * fits[batch]
+        swapped = heads[rows].ravel(), words[:, ::-1].ravel()
+        fits = pairs.lexicon.role_fit(_FILLED_ROLES[column], *swapped, sharpness).reshape(-1, 2)
+        vectors = unit_rows(pairs.lexicon.vectors[words].astype(np.float64))
+        totals[rows] += np.maximum(np.vecdot(vectors[:, 0], vectors[:, 1]), 0)[:, None] * fits
     return totals.min(axis=1) / np.maximum(is_shared.sum(axis=1), 1)

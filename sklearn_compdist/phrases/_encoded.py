@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.utils import check_array, gen_batches
+from sklearn.utils import check_array
 
-from sklearn_compdist.phrases._lexicon import Lexicon
+from sklearn_compdist._arrays import cuts
+from sklearn_compdist._validation import check_dense_size
+from sklearn_compdist.lexicon import Lexicon
+from sklearn_compdist.phrases._embedder import Embedder, Embedding
 from sklearn_compdist.phrases._phrase import Grammar, Phrase
+from sklearn_compdist.phrases._trees import Trees
 
-_BLOCK_ELEMENTS = 1 << 22
+BATCH_ELEMENTS = 1 << 23  # In the vectors of the words that are held at one time.
 # How the words of a bare array are read.
 _PATTERNS = {
     1: "word",
@@ -22,40 +27,43 @@ _PATTERNS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class PhraseBlock:
-    """Phrases of one shape. `rows`, `senses` and `slots` have a column for each word."""
+class WordBatch(NamedTuple):
+    """Some trees with the vectors of their words, from `EncodedPhrases.batches`.
 
-    grammar: Grammar
+    Attributes
+    ----------
+    ids : ndarray of shape (n_texts,)
+        The index of each text in `EncodedPhrases.trees`, in rising order.
+    words : Trees
+        The words that are composed.
+    embedding : Embedding
+    lexicon : Lexicon or None
+    """
+
     ids: np.ndarray
-    rows: np.ndarray  # In the space; -1 for an unknown word.
-    senses: np.ndarray  # -1 for a word that keeps its plain vector.
-    slots: np.ndarray  # In `table`.
-    table: np.ndarray
+    words: Trees
+    embedding: Embedding
     lexicon: Lexicon | None
 
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def vectors(self, word: int) -> np.ndarray:
-        """The vector of one word of each phrase. Products of many leave the range of float32."""
-        return self.table[self.slots[:, word]].astype(np.float64, copy=False)
-
-    def take(self, phrases: Any) -> Self:
-        fields = ("ids", "rows", "senses", "slots")
-        return replace(self, **{name: getattr(self, name)[phrases] for name in fields})
-
-    def select_words(self, words: list[int], grammar: Grammar) -> Self:
-        fields = {name: getattr(self, name)[:, words] for name in ("rows", "senses", "slots")}
-        return replace(self, grammar=grammar, **fields)
+    def vectors(self, words: Any) -> np.ndarray:
+        """Return the vectors of some words as float64, whose range a long product needs."""
+        return self.embedding.table[self.embedding.slots[words]].astype(np.float64, copy=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EncodedPhrases:
     """Phrases, or pairs of them, whose words have vectors. `PhraseEncoder.transform` gives it.
 
-    It is an array-like of shape (n, n_words, d), or (n, 2, n_words, d) for pairs, that stores
-    each distinct vector once and also carries the roles, the senses and the way to the corpus.
+    It is an array-like of shape (n, n_words, d), or (n, 2, n_words, d) for pairs. It holds each
+    distinct phrase once, and computes the vectors of many phrases batch by batch.
+
+    Attributes
+    ----------
+    trees : Trees
+        The distinct phrases.
+    index : ndarray of shape (n,) or (n, 2)
+        The tree of each phrase.
+    lexicon : Lexicon or None
 
     Examples
     --------
@@ -68,13 +76,27 @@ class EncodedPhrases:
     (1, 3, 50)
     """
 
-    groups: tuple[PhraseBlock, ...]
-    index: np.ndarray  # The id of each phrase, of shape (n,) or (n, 2).
+    trees: Trees
+    index: np.ndarray
+    n_features: int
+    lexicon: Lexicon | None = None
+    embedder: Embedder | None = None
     labels: Any = None  # The index of a pandas input.
+    _whole: WordBatch | None = None  # All the trees, if they are few enough to keep embedded.
+
+    @classmethod
+    def from_trees(
+        cls, trees: Trees, index: np.ndarray, lexicon: Lexicon, embedder: Embedder, d: int
+    ) -> Self:
+        """Pair trees with an embedder of `d` dimensions."""
+        phrases = cls(trees, index, d, lexicon, embedder)
+        if np.count_nonzero(trees.roles) * d > BATCH_ELEMENTS:
+            return phrases
+        return replace(phrases, _whole=phrases._batch(np.arange(len(trees))))
 
     @classmethod
     def from_array(cls, X: Any) -> Self:
-        """Read bare word vectors, with no corpus behind them."""
+        """Read bare word vectors, with no lexicon behind them."""
         if np.ndim(X) not in (3, 4) or (np.ndim(X) == 4 and np.shape(X)[1] != 2):
             raise ValueError(
                 "A composer takes the output of PhraseEncoder, or word vectors of shape "
@@ -88,70 +110,104 @@ class EncodedPhrases:
             grammar = Phrase.from_string("word " * n_words, _PATTERNS[n_words]).grammar
         else:
             grammar = Grammar(("word",) * n_words, (*range(1, n_words), -1))
-        table = array.reshape(-1, d)
-        slots = np.arange(len(table)).reshape(-1, n_words)
-        ids, none = np.arange(len(slots)), np.full_like(slots, -1)
-        return cls(
-            (PhraseBlock(grammar, ids, none, none, slots, table, None),), ids.reshape(leading)
-        )
-
-    @property
-    def lexicon(self) -> Lexicon | None:
-        return self.groups[0].lexicon
-
-    @property
-    def n_features(self) -> int:
-        """The dimension d."""
-        return self.groups[0].table.shape[1]
-
-    @cached_property
-    def n_ids(self) -> int:
-        return sum(map(len, self.groups))
+        ids = np.arange(np.prod(leading))
+        trees = Trees.from_shapes([grammar], np.zeros_like(ids))
+        whole = WordBatch(ids, trees, Embedding.of(array.reshape(-1, d)), None)
+        return cls(trees, ids.reshape(leading), d, _whole=whole)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        n_words = max((len(group.grammar.roles) for group in self._present()), default=0)
-        return (*self.index.shape, n_words, self.n_features)
+        return (*self.index.shape, int(self._n_words[self.index].max(initial=0)), self.n_features)
+
+    @property
+    def known_shares(self) -> np.ndarray:
+        """The share of each phrase's words that have vectors, of shape (n,) or (n, 2)."""
+        n_unknown = np.add.reduceat(self._is_unknown, self.trees.starts[:-1], dtype=np.intp)
+        return (1 - n_unknown / self._n_words)[self.index]
 
     @property
     def known(self) -> np.ndarray:
         """Whether all the words of each phrase, or of each pair, have vectors."""
-        known = np.ones(self.n_ids, bool)
-        if self.lexicon is not None:
-            for group in self.groups:
-                known[group.ids] = (group.rows >= 0).all(axis=1)
-        return known[self.index].reshape(len(self), -1).all(axis=1)
+        return (self.known_shares == 1).reshape(len(self), -1).all(axis=1)
+
+    @property
+    def unknown_words(self) -> list[str]:
+        """The words that have no vector, sorted."""
+        words = self.trees.words_of(np.unique(self.index))
+        form_ids = np.unique(self.trees.form_ids[words[self._is_unknown[words]]])
+        return sorted({self.trees.forms[form] for form in form_ids.tolist()} - {""})
 
     @property
     def senses(self) -> np.ndarray:
         """The sense that each word took, or -1 where it kept its plain vector."""
-        return self._gather("senses")
+        return self._gather(lambda embedding: embedding.senses)
 
     def toarray(self) -> np.ndarray:
         """Return the word vectors as an ndarray."""
-        return self.groups[0].table[self._gather("slots")]
+        check_dense_size(self.shape, np.float32, "The words' vectors", "Take fewer phrases.")
+        return self._gather(lambda embedding: embedding.table[embedding.slots])
 
-    def blocks(self) -> Iterator[PhraseBlock]:
-        """Yield each distinct phrase once, in blocks of one shape and of bounded size."""
-        for group in self._present():
-            root = group.grammar.root
-            order = np.lexsort((group.senses[:, root], group.rows[:, root]))
-            for batch in gen_batches(len(group), max(1, _BLOCK_ELEMENTS // self.n_features)):
-                yield group.take(order[batch])
+    def batches(self) -> Iterator[WordBatch]:
+        """Yield each distinct phrase once, in batches of bounded size."""
+        ids = np.unique(self.index)
+        bounds = cuts(self._n_words[ids] * self.n_features, BATCH_ELEMENTS)
+        if len(bounds) > 2:  # Phrases with one head share its tensors.
+            ids = ids[np.argsort(self.head_rows[ids], kind="stable")]
+            bounds = cuts(self._n_words[ids] * self.n_features, BATCH_ELEMENTS)
+        for start, stop in pairwise(bounds):
+            yield self._batch(np.sort(ids[start:stop]))
 
-    def _present(self) -> list[PhraseBlock]:
-        is_present = np.zeros(self.n_ids, bool)
-        is_present[self.index] = True
-        groups = [group.take(is_present[group.ids]) for group in self.groups]
-        return [group for group in groups if len(group)]
+    def row_batches(self) -> Iterator[tuple[np.ndarray, Self]]:
+        """Yield some rows at a time, with their indices, so that a step's memory is bounded."""
+        index = self.index.reshape(len(self), -1)
+        rows = np.lexsort(self.head_rows[index].T)
+        sizes = self._n_words[index[rows]].sum(axis=1) * self.n_features
+        for start, stop in pairwise(cuts(sizes, BATCH_ELEMENTS)):
+            ids, own = np.unique(self.index[rows[start:stop]], return_inverse=True)
+            batch = self._batch(ids)
+            whole = batch._replace(ids=np.arange(len(ids)))
+            yield rows[start:stop], replace(self, trees=batch.words, index=own, _whole=whole)
 
-    def _gather(self, field: str) -> np.ndarray:
-        values = np.empty((self.n_ids, self.shape[-2]), np.intp)
-        for group in self._present():
-            if len(group.grammar.roles) != values.shape[1]:
-                raise ValueError("Phrases of different lengths do not fit into one array.")
-            values[group.ids] = getattr(group, field)
-        return values[self.index]
+    @cached_property
+    def head_rows(self) -> np.ndarray:
+        """For each tree, the row of its head word; of several sentences, the highest."""
+        is_root = (self.trees.governors == 0) & (self.trees.roles > 0)
+        return np.maximum.reduceat(np.where(is_root, self.trees.rows, -1), self.trees.starts[:-1])
+
+    @cached_property
+    def _n_words(self) -> np.ndarray:
+        return np.add.reduceat(self.trees.roles > 0, self.trees.starts[:-1], dtype=np.intp)
+
+    @property
+    def _is_unknown(self) -> np.ndarray:
+        return (self.trees.rows < 0) & (self.trees.roles > 0) & (self.lexicon is not None)
+
+    def _batch(self, ids: np.ndarray) -> WordBatch:
+        if self._whole is None:
+            assert self.embedder is not None and self.lexicon is not None
+            words = (self.trees if len(ids) == len(self.trees) else self.trees.take(ids)).composed()
+            embedding = Embedding.of(self.embedder.embed(words, self.lexicon))
+            if len(embedding.slots) != len(words.rows) or embedding.table.ndim != 2:
+                raise ValueError(
+                    f"{self.embedder!r} must give one vector for each of the {len(words.rows)} "
+                    f"words, got the shape {embedding.table.shape}."
+                )
+            return WordBatch(ids, words, embedding, self.lexicon)
+        if len(ids) == len(self.trees):
+            return self._whole
+        _, words, (table, slots, senses, _), _ = self._whole
+        chosen = words.words_of(ids)
+        embedding = Embedding(table, slots[chosen], senses[chosen])
+        return WordBatch(ids, words.take(ids), embedding, self.lexicon)
+
+    def _gather(self, of_words: Any) -> np.ndarray:
+        n_words = self.shape[-2]
+        if (self._n_words[self.index] != n_words).any():
+            raise ValueError("Phrases of different lengths do not fit into one array.")
+        ids, values = zip(*((b.ids, of_words(b.embedding)) for b in self.batches()), strict=True)
+        by_text = np.concatenate(values).reshape(-1, n_words, *values[0].shape[1:])
+        order = np.argsort(all_ids := np.concatenate(ids))
+        return by_text[order[np.searchsorted(all_ids[order], self.index)]]
 
     def __len__(self) -> int:
         return len(self.index)

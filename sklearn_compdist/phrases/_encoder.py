@@ -1,5 +1,6 @@
 """The first step of a pipeline: phrases in, word vectors out."""
 
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -10,20 +11,18 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._validation import DefaultPartsMixin, check_option, seeded_clone
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.phrases._disambiguation import choose_vectors
+from sklearn_compdist.exceptions import UnknownWordError
+from sklearn_compdist.lexicon import Lexicon, SenseSettings, as_lexicon
+from sklearn_compdist.phrases._embedder import UNKNOWN_RULES, Embedder, Embedding, StaticEmbedder
 from sklearn_compdist.phrases._encoded import EncodedPhrases
-from sklearn_compdist.phrases._lexicon import Lexicon
-from sklearn_compdist.phrases._lookup import look_up
-from sklearn_compdist.phrases._sense_vectors import SenseRule
-from sklearn_compdist.senses import WardPearsonSenseInducer
-from sklearn_compdist.senses._description import Sense, describe_senses
-from sklearn_compdist.senses._induction import SenseInventory
-from sklearn_compdist.space import CountSpace, Space
-from sklearn_compdist.space._parameter import fit_space
-from sklearn_compdist.space._vector_sources import is_keyed_vectors
+from sklearn_compdist.phrases._phrase import ROLE_TAGS, ROLES
+from sklearn_compdist.phrases._reading import read_trees
+from sklearn_compdist.phrases._senses import SenseEmbedder
+from sklearn_compdist.phrases._trees import Trees
+from sklearn_compdist.senses import Sense, describe_senses
+from sklearn_compdist.space import CountSpace, Space, is_keyed_vectors
 
-_AUTO_SENSES = 50
-UNKNOWN_RULES = ("error", "ignore", "mean", "spelling")
+_SENSE_RULE = ("sense_vectors", "temperature", "head_weight", "dependent_weight")
 
 
 class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -35,17 +34,21 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
 
     Parameters
     ----------
-    corpus : Corpus, default=None
-        The unlabelled text. None takes the corpus of a fitted `space`.
-    space : Space or gensim KeyedVectors, default=None
-        The word vectors, fitted or not. None means `CountSpace()`.
+    corpus : Corpus or Lexicon, default=None
+        The unlabelled text, or what is known of its words. None takes the corpus of a fitted
+        `space`.
+    space : Space, str or gensim KeyedVectors, default=None
+        The word vectors, fitted or not, or the name of one of the lexicon's. None means
+        "default", which for a corpus is `CountSpace()`.
+    embedder : Embedder, default=None
+        Gives each word of a text its vector. None takes the word's one vector in `space`.
     senses : "auto" or clusterer, default=None
         What clusters each word's context vectors into senses. "auto", the recommended setting,
         cuts Ward's tree into 50 fine senses. Any estimator with `fit_predict` works, such as
         `WardPearsonSenseInducer()`; the label -1 is noise. None keeps words ambiguous.
     pattern : str, default=None
         The roles of the words in plain strings, as in ``"subject verb object"``. With neither
-        a pattern nor a parser, simple English sentences get their roles from the corpus's counts.
+        a pattern nor a parser, English gets its roles from a small built-in parser.
     parser : str or spaCy pipeline, default=None
         Parses plain strings, which then compose along their dependency trees.
     context : {"auto", "dependency", "window", "sentence"}, default="auto"
@@ -87,8 +90,9 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
     ----------
     space_ : Space
         The fitted space.
-    lexicon_ : object
-        The handle through which composers reach the corpus.
+    lexicon_ : Lexicon
+        With that space and these senses selected.
+    embedder_ : Embedder
 
     Examples
     --------
@@ -108,9 +112,10 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
 
     def __init__(
         self,
-        corpus: Corpus | None = None,
+        corpus: Corpus | Lexicon | None = None,
         *,
-        space: Space | None = None,
+        space: Space | str | None = None,
+        embedder: Embedder | None = None,
         senses: BaseEstimator | str | None = None,
         pattern: str | None = None,
         parser: Any = None,
@@ -129,6 +134,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
     ) -> None:
         self.corpus = corpus
         self.space = space
+        self.embedder = embedder
         self.senses = senses
         self.pattern = pattern
         self.parser = parser
@@ -157,13 +163,19 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self
         """
         self._check_parameters()
-        self.space_, corpus = fit_space(self._part("space"), self.corpus, self.n_jobs)
-        inventory = None if self.senses is None else self._inventory(corpus)
-        self.lexicon_ = Lexicon(
-            corpus, self.space_, inventory, self.active_only, self.n_jobs, float(self.tensor_share)
+        self.lexicon_ = as_lexicon(self.corpus).select(
+            self.space,
+            senses=None if self.senses is None else self._sense_settings(),
+            active_only=bool(self.active_only),
+            n_jobs=self.n_jobs,
         )
-        numbers = map(float, (self.temperature, self.head_weight, self.dependent_weight))
-        self._rule = SenseRule(self.sense_vectors, *numbers)
+        self.space_ = self.lexicon_.space
+        self.embedder_ = clone(self.embedder or StaticEmbedder(self.handle_unknown))
+        word = read_trees(["a"], self.lexicon_)[0]
+        self._n_dimensions = Embedding.of(self.embedder_.embed(word, self.lexicon_)).table.shape[1]
+        if self.lexicon_.inventory is not None:
+            rule = {name: getattr(self, name) for name in _SENSE_RULE}
+            self.embedder_ = SenseEmbedder(self.embedder_, **rule)
         return self
 
     def transform(self, X: Any) -> EncodedPhrases:
@@ -179,16 +191,13 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         EncodedPhrases
         """
         check_is_fitted(self)
-        groups, index, unknown = look_up(
-            X,
-            self.space_,
-            self.lexicon_.corpus,
-            pattern=self.pattern,
-            parser=self.parser,
-            refuse_unknown=self.handle_unknown == "error",
+        trees, index = read_trees(X, self.lexicon_, self.pattern, self.parser)
+        if self.handle_unknown == "error":
+            _refuse_unknown(trees, index, refuse_empty=self.parser is None)
+        phrases = EncodedPhrases.from_trees(
+            trees, index, self.lexicon_, self.embedder_, self._n_dimensions
         )
-        blocks = choose_vectors(self.lexicon_, self._rule, groups, unknown, self.handle_unknown)
-        return EncodedPhrases(blocks, index, X.index if hasattr(X, "iloc") else None)
+        return replace(phrases, labels=X.index) if hasattr(X, "iloc") else phrases
 
     def fit_transform(self, X: Any, y: Any = None) -> EncodedPhrases:
         """Fit the space, then look up and disambiguate the words.
@@ -229,7 +238,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         ndarray of str
         """
         check_is_fitted(self)
-        return np.array([f"x{i}" for i in range(self.space_.vectors_.shape[1])], dtype=object)
+        return np.array([f"x{i}" for i in range(self._n_dimensions)], dtype=object)
 
     def describe_senses(self, word: str, *, n_words: int = 8, n_examples: int = 2) -> list[Sense]:
         """Describe the senses of a word: size, typical context words and example sentences.
@@ -250,8 +259,11 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         check_scalar(n_examples, "n_examples", Integral, min_val=0)
         if self.lexicon_.inventory is None:
             raise ValueError("This encoder has senses=None, so there are no senses to describe.")
-        corpus_word = self.lexicon_.corpus_word(self.space_._rows([word])[0])
-        return describe_senses(self.lexicon_.inventory, corpus_word, n_words, n_examples)
+        if (row := self.lexicon_.find(word)) < 0:
+            raise UnknownWordError(f"The word {word!r} has no vector.")
+        return describe_senses(
+            self.lexicon_.inventory, self.lexicon_.words[row], n_words, n_examples
+        )
 
     def _check_parameters(self) -> None:
         is_clusterer = hasattr(self.senses, "fit_predict") and not isinstance(self.senses, type)
@@ -260,6 +272,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
                 "senses must be None, 'auto' or a clusterer with fit_predict, such as "
                 f"WardPearsonSenseInducer(); got {self.senses!r}."
             )
+        if self.embedder is not None and not isinstance(self.embedder, Embedder):
+            raise TypeError(f"embedder must be an Embedder, got {self.embedder!r}.")
         if self.pattern is not None:
             check_scalar(self.pattern, "pattern", str)
         check_option(self.context, "context", ("auto", "dependency", "window", "sentence"))
@@ -274,27 +288,19 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         check_scalar(self.max_contexts, "max_contexts", Integral, min_val=1)
         check_scalar(self.active_only, "active_only", (bool, np.bool_))
 
-    def _inventory(self, corpus: Corpus | None) -> SenseInventory:
-        if corpus is None:
-            raise ValueError("Senses are induced from text, so PhraseEncoder needs a corpus.")
+    def _sense_settings(self) -> SenseSettings:
         if isinstance(self.random_state, Integral):
             seed = int(check_scalar(self.random_state, "random_state", Integral, min_val=0))
         else:
             seed = int(check_random_state(self.random_state).randint(2**31))
-        clusterer, context = self.senses, self.context
-        if isinstance(clusterer, str):
-            clusterer = WardPearsonSenseInducer(min_senses=_AUTO_SENSES, max_senses=_AUTO_SENSES)
-        if context == "auto":
-            context = "dependency" if corpus.is_parsed else "window"
-        return SenseInventory(
-            corpus,
-            self.space_,
-            seeded_clone(clusterer, seed),
-            context,
+        return SenseSettings(
+            self.senses if isinstance(self.senses, str) else seeded_clone(self.senses, seed),
+            self.context,
             int(self.window),
             int(self.max_contexts),
             seed,
             unit_words=self.sense_vectors == "shifted",
+            tensor_share=float(self.tensor_share),
         )
 
     def __sklearn_clone__(self) -> Self:
@@ -311,3 +317,28 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         tags.input_tags.two_d_array = False
         tags.input_tags.string = True
         return tags
+
+
+def _refuse_unknown(trees: Trees, index: np.ndarray, refuse_empty: bool) -> None:
+    is_word = [any(map(str.isalnum, form)) if form else refuse_empty for form in trees.forms]
+    unknown = np.flatnonzero(
+        (trees.rows < 0) & (trees.roles > 0) & np.take(is_word, trees.form_ids)
+    )
+    if not len(unknown):
+        return
+    texts = trees.text_of_word[unknown]
+    first = tuple(np.argwhere(np.isin(index, texts))[0])
+    word, text = unknown[np.argmax(texts == index[first])], str(trees.texts[index[first]])
+    if not (form := trees.forms[trees.form_ids[word]]):
+        raise ValueError(
+            f"Row {first[0]} of X: the text is empty. Set handle_unknown='ignore' to give it the "
+            "zero vector."
+        )
+    others = sorted({trees.forms[id_] for id_ in np.unique(trees.form_ids[unknown])} - {form, ""})
+    role = ROLES[trees.roles[word]]
+    raise UnknownWordError(
+        f"Row {first[0]} of X: the {role if ROLE_TAGS[role] else 'word'} {form!r} in "
+        f"{text[:200]!r} has no vector"
+        + (f"; nor have {len(others)} more, such as {others[:10]}. " if others else ". ")
+        + "Set handle_unknown to 'spelling' or 'ignore', or lower the min_count of a CountSpace."
+    )

@@ -1,12 +1,14 @@
 """Turn what users pass as X into distinct phrases."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 import numpy as np
 
+from sklearn_compdist.phrases._parsing import is_doc
 from sklearn_compdist.phrases._phrase import Phrase
-from sklearn_compdist.phrases._trees import is_doc
 
 
 def check_phrases(X: Any) -> np.ndarray:
@@ -38,11 +40,10 @@ def _as_array(rows: list[Any]) -> np.ndarray:
 
 
 def distinct_items(X: Any) -> tuple[list[Any], np.ndarray]:
-    """The distinct Phrases, strings and Docs in X, and the place of each item among them."""
+    """The distinct Phrases, strings and Docs in X, and the index of each item among them."""
     items = check_phrases(X)
-    ids: dict[Any, int] = {}
-    index = []
-    for position, item in enumerate(items.ravel().tolist()):
+    listed = items.ravel().tolist()
+    for position, item in enumerate(listed if set(map(type, listed)) - {str, Phrase} else ()):
         if not isinstance(item, (str, Phrase)) and not is_doc(item):
             is_missing = item is None or str(item) in ("nan", "<NA>")
             raise ValueError(
@@ -50,8 +51,9 @@ def distinct_items(X: Any) -> tuple[list[Any], np.ndarray]:
                 f"got {item!r:.200}."
                 + (" Fill missing texts with '', or drop their rows." if is_missing else "")
             )
-        index.append(ids.setdefault(item, len(ids)))
-    return list(ids), np.array(index).reshape(items.shape)
+    ids: dict[Any, int] = defaultdict(count().__next__)
+    index = np.fromiter(map(ids.__getitem__, listed), np.intp, len(listed))
+    return list(ids), index.reshape(items.shape)
 
 
 def row_of(id_: int, index: np.ndarray) -> str:

@@ -1,11 +1,12 @@
 """A phrase: words, each with a grammatical role and a head."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property, total_ordering
+from functools import cache, total_ordering
 from typing import NamedTuple, Self
 
 # The part of speech that each role asks for; None leaves it to the corpus.
 ROLE_TAGS: dict[str, str | None] = {
+    "none": None,  # A word that is not composed, such as an article.
     "subject": "NOUN",
     "verb": "VERB",
     "indirect_object": "NOUN",
@@ -14,10 +15,9 @@ ROLE_TAGS: dict[str, str | None] = {
     "modifier": "NOUN",
     "noun": "NOUN",
     "word": None,
-    "sentence": None,  # The root of a later sentence, which hangs on the root of the first.
-    "token": None,  # A word of a text whose roles are not known.
+    "sentence": None,  # The root of a later sentence.
 }
-NO_WORD = ""  # The one word of an empty text. It has no vector, and is not an error.
+ROLES = tuple(ROLE_TAGS)
 ARGUMENT_ROLES = ("subject", "object", "indirect_object")
 
 # Each keyword of Phrase, in the order of the words, with its role and the keyword of its head.
@@ -35,50 +35,19 @@ _SLOTS: dict[str, tuple[str, str | None]] = {
 }
 
 
-class _Arcs(NamedTuple):
+class Grammar(NamedTuple):
+    """The shape of a phrase: each word's role, and the index of its head (-1 for the root)."""
+
     roles: tuple[str, ...]
     heads: tuple[int, ...]
-
-
-class Grammar(_Arcs):
-    """The shape of a phrase: each word's role, and the index of its head (-1 for the root)."""
 
     @property
     def root(self) -> int:
         return self.heads.index(-1)
 
-    @property
-    def has_roles(self) -> bool:
-        """False for a text with no pattern or parser whose roles were not sure."""
-        return "token" not in self.roles
-
     def dependents(self, head: int) -> list[int]:
         """The words that hang on `head`, from left to right."""
-        return list(self._dependents.get(head, ()))
-
-    @cached_property
-    def _dependents(self) -> dict[int, list[int]]:
-        dependents: dict[int, list[int]] = {}
-        for index, head in enumerate(self.heads):
-            dependents.setdefault(head, []).append(index)
-        return dependents
-
-    def sentences(self) -> list[tuple[list[int], "Grammar"]]:
-        """The words of each sentence, with the shape that they have on their own."""
-        roots = [self.root, *(i for i, role in enumerate(self.roles) if role == "sentence")]
-        sentences = []
-        for root in dict.fromkeys(roots):
-            words = [root]
-            for word in words:
-                words += [i for i in self.dependents(word) if self.roles[i] != "sentence"]
-            index = {word: index for index, word in enumerate(sorted(words))}
-            roles = tuple(self.roles[word].replace("sentence", "word") for word in index)
-            heads = tuple(-1 if word == root else index[self.heads[word]] for word in index)
-            sentences.append((list(index), Grammar(roles, heads)))
-        return sentences
-
-    def __getstate__(self) -> None:
-        """Leave out what is cached, so that equal shapes pickle alike."""
+        return [word for word, other in enumerate(self.heads) if other == head]
 
     def __str__(self) -> str:
         return "-".join(self.roles[:12]) + ("-..." if len(self.roles) > 12 else "")
@@ -220,7 +189,9 @@ class Phrase:
         return cls(**dict(zip(slots, words, strict=True)))
 
     @classmethod
-    def from_tree(cls, words: Sequence[str], roles: Sequence[str], heads: Sequence[int]) -> Self:
+    def from_tree(
+        cls, words: Sequence[str], roles: Sequence[str], heads: Sequence[int]
+    ) -> "Phrase":
         """Build a phrase of any shape.
 
         Parameters
@@ -238,17 +209,15 @@ class Phrase:
         """
         if not len(words) == len(roles) == len(heads):
             raise ValueError("words, roles and heads must have the same length.")
-        if unknown := set(roles) - set(ROLE_TAGS):
-            raise ValueError(f"Unknown roles {sorted(unknown)}; use {', '.join(ROLE_TAGS)}.")
+        if unknown := set(roles) - set(ROLES[1:]):
+            raise ValueError(f"Unknown roles {sorted(unknown)}; use {', '.join(ROLES[1:])}.")
         grammar = Grammar(tuple(roles), tuple(map(int, heads)))
         reached = grammar.dependents(-1)[:1]
         for head in reached:
             reached.extend(grammar.dependents(head))
         if not words or len(reached) != len(words):
             raise ValueError(f"heads must form one tree whose root has the head -1, got {heads}.")
-        phrase = cls.__new__(cls)
-        phrase._words, phrase._grammar = tuple(words), grammar
-        return phrase
+        return phrase_of(tuple(words), grammar)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -281,27 +250,3 @@ def phrase_of(words: tuple[str, ...], grammar: Grammar) -> Phrase:
     phrase = Phrase.__new__(Phrase)
     phrase._words, phrase._grammar = words, grammar
     return phrase
-
-
-def without_roles(words: Sequence[str], root: int) -> Phrase:
-    """Words that all hang on one of them."""
-    if len(words) < 2:
-        return phrase_of(tuple(words) or (NO_WORD,), _grammar_of(("word",)))
-    heads = tuple(-1 if index == root else root for index in range(len(words)))
-    return phrase_of(tuple(words), Grammar(("token",) * len(words), heads))
-
-
-def join_sentences(sentences: Sequence[Phrase]) -> Phrase:
-    """One phrase, in which the root of each later sentence hangs on that of the first."""
-    sentences = [sentence for sentence in sentences if sentence.words != (NO_WORD,)]
-    if len(sentences) < 2:
-        return sentences[0] if sentences else without_roles([], -1)
-    words, (roles, heads) = list(sentences[0].words), sentences[0].grammar
-    arcs, root = list(zip(roles, heads, strict=True)), sentences[0].grammar.root
-    for sentence in sentences[1:]:
-        arcs += [
-            ("sentence", root) if head < 0 else (role, len(words) + head)
-            for role, head in zip(*sentence.grammar, strict=True)
-        ]
-        words += sentence.words
-    return phrase_of(tuple(words), Grammar(*zip(*arcs, strict=True)))

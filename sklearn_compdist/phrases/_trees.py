@@ -1,140 +1,194 @@
-"""Turn spaCy's dependency trees into phrases."""
+"""A batch of dependency trees, as flat arrays."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
-from os import PathLike
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from typing import Any, Self
 
-from sklearn_compdist._cache import recall, remember
-from sklearn_compdist.corpus import _grammar as kinds
-from sklearn_compdist.corpus._particles import particle_lemma
-from sklearn_compdist.corpus._spacy import load_pipeline
-from sklearn_compdist.phrases._phrase import (
-    Grammar,
-    Phrase,
-    join_sentences,
-    phrase_of,
-)
-from sklearn_compdist.phrases._tokens import CONTENT_TAGS
-from sklearn_compdist.text import normalize
+import numpy as np
 
-MAX_DEPTH = 40
-_ROLES = {
-    (kinds.SUBJECT, "NOUN", "VERB"): "subject",
-    (kinds.AGENT, "NOUN", "VERB"): "subject",
-    (kinds.PASSIVE_SUBJECT, "NOUN", "VERB"): "object",
-    (kinds.OBJECT, "NOUN", "VERB"): "object",
-    (kinds.INDIRECT_OBJECT, "NOUN", "VERB"): "indirect_object",
-    (kinds.ADJECTIVE, "ADJ", "NOUN"): "adjective",
-    (kinds.NOUN_KERNEL, "ADJ", "NOUN"): "adjective",
-    (kinds.COMPOUND, "NOUN", "NOUN"): "modifier",
-}
-_ROLES_BY_TAG = {"NOUN": "noun", "VERB": "verb"}
+from sklearn_compdist._arrays import ranges
+from sklearn_compdist.phrases._phrase import ROLE_TAGS, ROLES, Grammar, Phrase
+from sklearn_compdist.text import TAGS
+
+_BY_WORD = ("form_ids", "spans", "tags", "heads", "labels", "roles", "governors", "rows")
+_TAG_OF_ROLE = np.array([TAGS.index(ROLE_TAGS[role] or "X") for role in ROLES], np.uint8)
 
 
-class Node(NamedTuple):
-    """A parsed token. `head` is a place in the text, or -1."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Trees:
+    """Texts with all their words, end to end. Indices of words count through the whole batch.
 
-    form: str
-    lemma: str
-    tag: str
-    kind: int
-    head: int
+    Attributes
+    ----------
+    texts : ndarray of shape (n_texts,)
+        The string or the `Phrase` of each tree.
+    is_strict : ndarray of shape (n_texts,)
+        Whether the roles were given, by a `Phrase` or a pattern, and not found by a parser.
+    starts : ndarray of shape (n_texts + 1,)
+        The first word of each text, and then `n_words`.
+    forms, label_names : sequence of str
+        What `form_ids` and `labels` index.
+    form_ids : ndarray of shape (n_words,)
+    spans : ndarray of shape (n_words, 2)
+        The characters where each word starts and stops in ``str(text)``.
+    tags : ndarray of shape (n_words,)
+        Each word's part of speech, as an index into `text.TAGS`.
+    heads, labels : ndarray of shape (n_words,)
+        The parse: the offset from each word to its head, 0 for a sentence's root, and its
+        dependency label.
+    roles, governors : ndarray of shape (n_words,)
+        What is composed: each word's index into `ROLES`, and the offset to the word that it
+        joins. Punctuation, articles and the like have the role "none".
+    rows : ndarray of shape (n_words,)
+        Each word's row in the lexicon, or -1.
 
+    Examples
+    --------
+    >>> from sklearn_compdist import PhraseEncoder
+    >>> from sklearn_compdist.datasets import make_corpus
+    >>> trees = PhraseEncoder(make_corpus().corpus).fit_transform(["The dog chased a cat."]).trees
+    >>> trees.describe(0)[:2]
+    [('The', 'none', 1), ('dog', 'subject', 2)]
+    >>> trees.composed().describe(0)
+    [('dog', 'subject', 1), ('chased', 'verb', -1), ('cat', 'object', 1)]
+    """
 
-def is_doc(item: Any) -> bool:
-    """Whether this is a spaCy Doc or Span, which takes no import of spaCy."""
-    return hasattr(item, "vocab") and hasattr(item, "doc") and hasattr(item, "__len__")
+    texts: np.ndarray
+    is_strict: np.ndarray
+    starts: np.ndarray
+    forms: Sequence[str]
+    label_names: Sequence[str]
+    form_ids: np.ndarray
+    spans: np.ndarray
+    tags: np.ndarray
+    heads: np.ndarray
+    labels: np.ndarray
+    roles: np.ndarray
+    governors: np.ndarray
+    rows: np.ndarray
 
+    @classmethod
+    def from_parse(cls, texts: Sequence[str], starts: np.ndarray, **parse: Any) -> Self:
+        """Take forms, spans, tags, heads and labels. No word has a role or a row yet."""
+        n_words, heads = starts[-1], parse["heads"]
+        roles, rows = np.zeros(n_words, np.uint8), np.full(n_words, -1, np.int32)
+        texts_array, is_strict = np.fromiter(texts, object), np.zeros(len(texts), bool)
+        return cls(texts_array, is_strict, starts, **parse, roles=roles, governors=heads, rows=rows)
 
-def has_tree(doc: Any) -> bool:
-    return len(doc) == 0 or doc.doc.has_annotation("DEP")
+    @classmethod
+    def from_phrases(cls, phrases: Sequence[Phrase]) -> Self:
+        """Lay phrases end to end. No word has a row yet."""
+        shapes: dict[Grammar, int] = defaultdict(count().__next__)
+        forms: dict[str, int] = defaultdict(count().__next__)
+        shape_ids = np.array([shapes[phrase.grammar] for phrase in phrases])
+        words = chain.from_iterable([phrase.words for phrase in phrases])
+        form_ids = np.fromiter(map(forms.__getitem__, words), np.int32)
+        trees = cls.from_shapes(list(shapes), shape_ids)
+        lengths = np.array([len(form) for form in forms])[form_ids]
+        stops = np.cumsum(lengths + 1) - 1
+        stops -= np.repeat((stops - lengths)[trees.starts[:-1]], trees.lengths)
+        spans = np.column_stack([stops - lengths, stops]).astype(np.int32)
+        texts = np.fromiter(phrases, object)
+        return replace(trees, texts=texts, forms=list(forms), form_ids=form_ids, spans=spans)
 
+    @classmethod
+    def from_shapes(cls, shapes: Sequence[Grammar], shape_ids: np.ndarray) -> Self:
+        """Make trees of nameless words, each in one of some shapes."""
+        arcs = [
+            (ROLES.index(role), 0 if head < 0 or role == "sentence" else head - word)
+            for shape in shapes
+            for word, (role, head) in enumerate(zip(*shape, strict=True))
+        ]
+        bounds = np.cumsum([0, *(len(shape.roles) for shape in shapes)])
+        roles, heads = np.array(arcs, np.int32).T[
+            :, ranges(bounds[shape_ids], bounds[shape_ids + 1])
+        ]
+        roles, n_words, n_texts = roles.astype(np.uint8), len(roles), len(shape_ids)
+        return cls(
+            np.full(n_texts, "", object),
+            np.ones(n_texts, bool),
+            np.append(0, np.cumsum(np.diff(bounds)[shape_ids])),
+            forms=[""],
+            label_names=ROLES,
+            form_ids=np.zeros(n_words, np.int32),
+            spans=np.zeros((n_words, 2), np.int32),
+            tags=_TAG_OF_ROLE[roles],
+            heads=heads,
+            labels=roles,
+            roles=roles,
+            governors=heads,
+            rows=np.full(n_words, -1, np.int32),
+        )
 
-def nodes_of(doc: Any) -> list[Node]:
-    start, nodes = getattr(doc, "start", 0), []
-    for place, token in enumerate(doc):
-        head = token.head.i - start
-        tag = token.pos_.replace("PROPN", "NOUN") or "X"
-        tag = tag if any(map(str.isalnum, token.text)) else "PUNCT"
-        head = head if 0 <= head < len(doc) and head != place else -1
-        nodes.append(Node(token.text, token.lemma_, tag, _kind(token.dep_), head))
-    for node in nodes[::-1]:
-        if node.kind == kinds.PARTICLE and node.head >= 0 and nodes[node.head].tag == "VERB":
-            verb = doc[node.head]
-            lemma = particle_lemma(verb.lemma_ or verb.text, node.form)
-            nodes[node.head] = nodes[node.head]._replace(lemma=lemma)
-    return nodes
+    @classmethod
+    def concatenate(cls, batches: Sequence["Trees"]) -> "Trees":
+        """Join batches into one."""
+        if len(batches) == 1:
+            return batches[0]
+        fields: dict[str, Any] = {
+            name: np.concatenate([getattr(trees, name) for trees in batches])
+            for name in ("texts", "is_strict", *_BY_WORD)
+            if name not in ("form_ids", "labels")
+        }
+        tables: dict[str, Any] = {}
+        for table, ids, dtype in [("forms", "form_ids", "i4"), ("label_names", "labels", "u2")]:
+            names: dict[str, int] = defaultdict(count().__next__)
+            renumbered = (
+                np.array([names[name] for name in getattr(trees, table)], dtype)[
+                    getattr(trees, ids)
+                ]
+                for trees in batches
+            )
+            tables |= {ids: np.concatenate(list(renumbered)), table: list(names)}
+        starts = np.append(0, np.cumsum(np.concatenate([trees.lengths for trees in batches])))
+        return cls(starts=starts, **fields, **tables)
 
+    def __len__(self) -> int:
+        return len(self.texts)
 
-@cache
-def _kind(label: str) -> int:
-    return int(kinds.relation_kinds([label])[0])
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of words of each text."""
+        return self.starts[1:] - self.starts[:-1]
 
+    @property
+    def text_of_word(self) -> np.ndarray:
+        """The index of each word's text."""
+        return np.repeat(np.arange(len(self)), self.lengths)
 
-_load_named = lru_cache(maxsize=2)(load_pipeline)
+    def words_of(self, texts: np.ndarray) -> np.ndarray:
+        """Return the indices of the words of some texts."""
+        return ranges(self.starts[texts], self.starts[texts + 1])
 
+    def take(self, texts: np.ndarray) -> Self:
+        """Return the trees of some texts."""
+        words = self.words_of(texts)
+        starts = np.append(0, np.cumsum(self.starts[texts + 1] - self.starts[texts]))
+        by_word = {name: getattr(self, name)[words] for name in _BY_WORD}
+        by_text = {"texts": self.texts[texts], "is_strict": self.is_strict[texts]}
+        return replace(self, starts=starts, **by_text, **by_word)
 
-def parse(texts: Sequence[str], parser: Any) -> list[list[Node]]:
-    """Parse in batches. What a named pipeline has parsed serves all folds in this process."""
-    is_named = isinstance(parser, str | PathLike)
-    parsed = {text: recall(("parse", parser, text)) if is_named else None for text in texts}
-    if missing := [text for text, nodes in parsed.items() if nodes is None]:
-        nlp = _load_named(parser) if is_named else load_pipeline(parser)
-        unneeded = [name for name in ("ner", "textcat") if name in nlp.pipe_names]
-        # Line breaks and runs of spaces would be tokens, which mislead the parser. So do
-        # curly apostrophes.
-        cleaned = (" ".join(normalize(text).split()) for text in missing)
-        docs = nlp.pipe(cleaned, batch_size=64, disable=unneeded)
-        for text, doc in zip(missing, docs, strict=True):
-            if not has_tree(doc):
-                raise ValueError(
-                    f"parser gives no dependency trees: its components are {nlp.pipe_names}. "
-                    "Use a pipeline such as 'en_core_web_sm', or leave parser out."
-                )
-            parsed[text] = nodes_of(doc)
-            if is_named:
-                remember(("parse", parser, text), parsed[text], 250 * (len(doc) + 1))
-    return [parsed[text] or [] for text in texts]
+    def composed(self) -> Self:
+        """Return the trees of the words that have a role. Their heads are their governors."""
+        if self.roles.all():
+            return replace(self, heads=self.governors)
+        words, n_before = np.flatnonzero(self.roles), np.append(0, np.cumsum(self.roles > 0))
+        heads = (n_before[words + self.governors[words]] - n_before[words]).astype(np.int32)
+        by_word = {name: getattr(self, name)[words] for name in _BY_WORD}
+        return replace(
+            self, starts=n_before[self.starts], **by_word | {"heads": heads, "governors": heads}
+        )
 
+    def describe(self, text: int) -> list[tuple[str, str, int]]:
+        """Return each word of one text as its form, its role and the index of its head, or -1."""
+        words = slice(*self.starts[text : text + 2])
+        columns = zip(self.form_ids[words], self.roles[words], self.heads[words], strict=True)
+        return [
+            (self.forms[form], ROLES[role], int(word + head) if head else -1)
+            for word, (form, role, head) in enumerate(columns)
+        ]
 
-def tree_phrase(nodes: list[Node], spelling: Callable[[Node], str]) -> Phrase:
-    """The content words of a text, or if it has none its other words, as one tree."""
-    kept = {place for place, node in enumerate(nodes) if node.tag in (*CONTENT_TAGS, "X")}
-    kept = kept or {place for place, node in enumerate(nodes) if node.tag != "PUNCT"}
-    children: dict[int, list[int]] = {}
-    for place, node in enumerate(nodes):
-        children.setdefault(node.head, []).append(place)
-    sentences = []
-    for top in children.get(-1, ()):
-        if arcs := _arcs(nodes, children, top, kept):
-            index = {place: index for index, place in enumerate(sorted(arcs))}
-            roles = tuple(arcs[place][0] for place in index)
-            heads = tuple(index.get(arcs[place][1], -1) for place in index)
-            words = tuple(spelling(nodes[place]) for place in index)
-            sentences.append(phrase_of(words, Grammar(roles, heads)))
-    return join_sentences(sentences)
-
-
-def _arcs(
-    nodes: list[Node], children: dict[int, list[int]], top: int, kept: set[int]
-) -> dict[int, tuple[str, int]]:
-    """For each kept word of one sentence, its role and its nearest kept ancestor."""
-    arcs: dict[int, tuple[str, int]] = {}
-    queue = [(top, -1, 0)]
-    for place, head, depth in queue:
-        if place in kept:
-            # Under a function word such as "is", the first word stands in as the root.
-            arcs[place] = _role(nodes, place, head), next(iter(arcs), -1) if head < 0 else head
-            if depth < MAX_DEPTH:
-                head, depth = place, depth + 1
-        queue += [(child, head, depth) for child in children.get(place, ())]
-    return arcs
-
-
-def _role(nodes: list[Node], place: int, head: int) -> str:
-    node = link = nodes[place]
-    if node.kind in (kinds.PREPOSITION_OBJECT, kinds.NOUN_KERNEL) and node.head not in (head, -1):
-        link = nodes[node.head]  # "by" of an agent, or "to" of a recipient
-    role = _ROLES.get((link.kind, node.tag, nodes[head].tag)) if link.head == head >= 0 else None
-    return role or _ROLES_BY_TAG.get(node.tag, "word")
+    def __repr__(self) -> str:
+        return f"<Trees: {len(self):,} texts, {len(self.roles):,} words>"

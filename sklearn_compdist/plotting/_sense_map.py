@@ -14,8 +14,7 @@ from sklearn.utils import check_array, check_consistent_length, check_scalar, co
 from sklearn_compdist._validation import seeded_clone
 from sklearn_compdist.plotting._base import GREY, literal, new_axes
 from sklearn_compdist.plotting._word import SENSE_COLORS, clustered_word
-from sklearn_compdist.senses import Sense
-from sklearn_compdist.senses._pearson import standardize_rows
+from sklearn_compdist.senses import Sense, standardize_rows
 
 _MIN_CONTEXTS = 3
 

@@ -12,8 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_compdist._parallel import single_blas_thread
 from sklearn_compdist.plotting._base import GREY, literal, new_axes, open_frame
 from sklearn_compdist.plotting._word import SENSE_COLORS, clustered_word
-from sklearn_compdist.senses import WardPearsonSenseInducer
-from sklearn_compdist.senses._ward import best_cut
+from sklearn_compdist.senses import WardPearsonSenseInducer, best_cut
 
 _MAX_LEAVES = 300  # SciPy draws the tree by recursion.
 

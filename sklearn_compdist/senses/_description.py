@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.senses._induction import SenseInventory
 from sklearn_compdist.senses._pearson import pearson_distances
-from sklearn_compdist.space._weighting import weigh
+from sklearn_compdist.space import weigh
 
 
 class Sense(NamedTuple):
@@ -43,7 +45,9 @@ class Sense(NamedTuple):
 def describe_senses(
     inventory: SenseInventory, word: str, n_words: int, n_examples: int
 ) -> list[Sense]:
-    """Describe each sense of a corpus word."""
+    """Describe each sense of a corpus word. A stored lexicon has no sentences for examples."""
+    if not isinstance(inventory, SenseInventory):
+        raise CorpusError("A bundle holds the centroids of senses, and not their contexts.")
     senses, corpus, space = inventory.senses(word), inventory.corpus, inventory.space
     counts = inventory.context_counts(senses.positions)
     members = sparse.csr_array(senses.labels == np.arange(len(senses.centroids))[:, None])
@@ -63,7 +67,7 @@ def describe_senses(
         distances = pearson_distances(inventory.context_vectors(counts[own]), centroid[None])
         examples: dict[str, None] = {}
         for position in senses.positions[own[np.argsort(distances[:, 0], kind="stable")]]:
-            if len(examples) == n_examples:
+            if len(examples) == n_examples or not isinstance(corpus, Corpus):
                 break
             examples[" ".join(corpus.sentence(position))] = None
         words = [space.words_[row] for row in typical]

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 from sklearn_compdist._cache import Arrays, cached, recall, remember
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import parallel_map, single_blas_thread
-from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.senses._contexts import mean_vectors, project_means
 from sklearn_compdist.senses._inducer import WardPearsonSenseInducer
 from sklearn_compdist.senses._pearson import standardize_rows
@@ -79,7 +79,7 @@ def cluster_contexts(
 class SenseInventory:
     """Induces each word's senses from the corpus alone, so no phrase affects another."""
 
-    corpus: Corpus
+    corpus: WordIndex
     space: Space
     clusterer: BaseEstimator
     context: str
@@ -139,11 +139,25 @@ class SenseInventory:
         with single_blas_thread():
             for start in range(0, len(others), _POSITIONS_PER_BATCH):
                 batch = others[start : start + _POSITIONS_PER_BATCH]
-                counts = self.context_counts(positions[batch])
-                labels[batch] = project_means(
-                    counts, self.space.vectors_, senses.axes, unit=self.unit_words
-                ).argmax(axis=1)
+                labels[batch] = self.nearest(word, self.context_counts(positions[batch]))
         return labels
+
+    def nearest(self, word: str, counts: sparse.csr_array) -> np.ndarray:
+        """The sense that is nearest to each row of `context_counts`; -1 if the word has none."""
+        if not len(axes := self.senses(word).axes):
+            return np.full(counts.shape[0], -1)
+        return project_means(counts, self.space.vectors_, axes, unit=self.unit_words).argmax(axis=1)
+
+    def sample(self, word: str) -> np.ndarray:
+        """The positions of the occurrences that are clustered."""
+        is_in_corpus = word in self.corpus.word_ids
+        positions = self.corpus.occurrences(word) if is_in_corpus else np.empty(0, np.int64)
+        if len(positions) <= self.max_contexts:
+            return positions
+        generator = np.random.default_rng([self.seed, xxh3_64_intdigest(word.encode())])
+        return positions[
+            np.sort(generator.choice(len(positions), self.max_contexts, replace=False))
+        ]
 
     def context_counts(self, positions: np.ndarray) -> sparse.csr_array:
         """The context words of each occurrence, with a column for each row of the space."""
@@ -166,12 +180,7 @@ class SenseInventory:
         return cached(("senses", self.key, word), lambda: self._induce(word))
 
     def _induce(self, word: str) -> Arrays:
-        is_in_corpus = word in self.corpus.word_ids
-        positions = self.corpus.occurrences(word) if is_in_corpus else np.empty(0, np.int64)
-        if len(positions) > self.max_contexts:
-            generator = np.random.default_rng([self.seed, xxh3_64_intdigest(word.encode())])
-            sample = generator.choice(len(positions), self.max_contexts, replace=False)
-            positions = positions[np.sort(sample)]
+        positions = self.sample(word)
         counts = self.context_counts(positions)
         has_context = np.diff(counts.indptr) > 0
         contexts = self.context_vectors(counts[has_context])

@@ -14,12 +14,17 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._cache import memoized
 from sklearn_compdist._validation import DefaultPartsMixin, check_dense_size, check_option
-from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus import Corpus, WordIndex
 from sklearn_compdist.senses._contexts import mean_vectors
 from sklearn_compdist.senses._instances import check_instances, rows_by_word
-from sklearn_compdist.senses._sentences import Context, SentenceReader, Target, positive_pmi
-from sklearn_compdist.space import CountSpace, Space
-from sklearn_compdist.space._parameter import fit_space
+from sklearn_compdist.senses._sentences import (
+    Context,
+    Target,
+    positive_pmi,
+    read_contexts,
+    read_target,
+)
+from sklearn_compdist.space import CountSpace, Space, fit_space
 
 # The weight of a word that is no more frequent near the target than elsewhere.
 _PMI_FLOOR = 0.5
@@ -37,7 +42,7 @@ class ContextVectorizer(
 
     Parameters
     ----------
-    corpus : Corpus, default=None
+    corpus : Corpus or Lexicon, default=None
         The unlabelled text. None takes the corpus of a fitted `space`.
     space : Space, default=None
         The word vectors, fitted or not. None means `CountSpace()`.
@@ -83,7 +88,7 @@ class ContextVectorizer(
 
     def __init__(
         self,
-        corpus: Corpus | None = None,
+        corpus: Any = None,
         *,
         space: Space | None = None,
         weighting: str | None = "pmi",
@@ -114,9 +119,14 @@ class ContextVectorizer(
         self
         """
         self._check_parameters()
-        self.space_, corpus = fit_space(self._part("space"), self.corpus)
-        if corpus is None:
-            raise TypeError("corpus must be a Corpus, such as Corpus.load(path), got None.")
+        corpus = self.corpus
+        if hasattr(corpus, "select"):
+            lexicon = corpus.select(self.space)
+            self.space_, corpus = lexicon.space, lexicon.index
+        elif corpus is None or isinstance(corpus, Corpus):
+            self.space_, corpus = fit_space(self._part("space"), corpus)
+        if not isinstance(corpus, WordIndex):
+            raise TypeError(f"corpus must be a Corpus or a Lexicon, got {self.corpus!r:.80}.")
         self.corpus_ = corpus
         return self
 
@@ -143,14 +153,14 @@ class ContextVectorizer(
         instances = check_instances(X)
         shape = len(instances), self._n_features_out
         check_dense_size(shape, np.float32, "Context vectors", "Pass fewer sentences at a time.")
-        vectors, reader, lacking = np.empty(shape, np.float32), SentenceReader(self.corpus_), []
+        vectors, index, lacking = np.empty(shape, np.float32), self.corpus_, []
         for word, rows in rows_by_word(instances[:, 0]).items():
-            target = reader.target(word)
-            sentences = [reader.read(text, target) for text in instances[rows, 1]]
+            target = read_target(index, word)
+            sentences = read_contexts(index, instances[rows, 1].tolist(), target)
             lacking += [row for row, s in zip(rows, sentences, strict=True) if not s.has_target]
             around = []
             if instances.shape[1] == 3 and self.surrounding_weight:
-                around = [reader.read(text, target) for text in instances[rows, 2]]
+                around = read_contexts(index, instances[rows, 2].tolist(), target)
             vectors[rows] = self._vectorize(target, sentences, around)
         if lacking:
             word, sentence = instances[min(lacking), :2]

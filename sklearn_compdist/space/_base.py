@@ -17,7 +17,7 @@ from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.exceptions import UnknownWordError
 from sklearn_compdist.space._readings import usual_reading
 from sklearn_compdist.space._vector_export import write_word2vec
-from sklearn_compdist.text._tags import CONTENT_TAGS, TAGS
+from sklearn_compdist.text import CONTENT_TAGS, TAGS
 
 
 class Space(BaseEstimator, ABC):

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from sklearn_compdist.corpus._vocabulary import UNTAGGED
-from sklearn_compdist.text import fold, normalize
-from sklearn_compdist.text._tags import TAGS
+from sklearn_compdist.corpus import UNTAGGED
+from sklearn_compdist.text import TAGS, fold, normalize
 
 _TAGGED = re.compile(rf"(.+)[/_|]({'|'.join(TAGS)})")
 _ENTITY = re.compile(r"(.+)\|[A-Z_]{3,}")  # sense2vec has "Paris|GPE".

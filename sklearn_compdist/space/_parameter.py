@@ -4,20 +4,13 @@ from typing import Any
 
 from sklearn.base import clone
 
-from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.space._base import Space
 from sklearn_compdist.space._pretrained import as_space
 
 
-def fit_space(
-    space: Any, corpus: Corpus | None, n_jobs: int | None = None
-) -> tuple[Space, Corpus | None]:
+def fit_space(space: Any, corpus: WordIndex | None, n_jobs: int | None = None) -> tuple[Space, Any]:
     """Fit a clone, and give the corpus to work on: `corpus`, or else the space's own."""
-    if corpus is not None and not isinstance(corpus, Corpus):
-        raise TypeError(
-            f"corpus must be a Corpus, got {type(corpus).__name__}. "
-            "Make one with Corpus.from_text, Corpus.from_conllu or Corpus.load."
-        )
     space = clone(as_space(space))
     if space.get_params().get("n_jobs", 0) is None:
         space.set_params(n_jobs=n_jobs)

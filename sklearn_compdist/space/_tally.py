@@ -7,8 +7,8 @@ import numpy as np
 from numba import uint64
 from scipy import sparse
 
+from sklearn_compdist._bytes import prefetch
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.text._bytes import prefetch
 
 # A span is a range of `TokenContexts.columns`. One int64 holds its start, its length, and the
 # offset of an entry to skip, which is the token itself.

@@ -17,7 +17,7 @@ from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist.exceptions import FormatError
 from sklearn_compdist.space._vector_files import label_files, read_vectors
 from sklearn_compdist.space._vector_text import Batch, check_size
-from sklearn_compdist.text._strings import StringTable
+from sklearn_compdist.text import StringTable
 
 
 class VectorSource(ABC):

@@ -6,8 +6,7 @@ import numpy as np
 from numba import uint64
 
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS
+from sklearn_compdist.corpus import MAX_SENTENCE_TOKENS, Corpus
 from sklearn_compdist.space._passage import Passage
 from sklearn_compdist.space._tally import NO_SKIP, TokenContexts, span
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags, check_array
 
+from sklearn_compdist._arrays import distinct_rows
 from sklearn_compdist.tensors._base import Contexts, TensorBuilder
 from sklearn_compdist.tensors._factored import FactoredTensor
-from sklearn_compdist.tensors._relational import distinct_rows
 from sklearn_compdist.tensors._ridge import RidgeProblems, check_strength, choose_strength
 
 _N_PROBES = 256

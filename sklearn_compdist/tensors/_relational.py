@@ -4,17 +4,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from sklearn_compdist._arrays import distinct_rows
 from sklearn_compdist.tensors._base import TensorBuilder
 from sklearn_compdist.tensors._factored import FactoredTensor
-
-
-def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows of non-negative integers, and which of them each row is."""
-    inverse = np.zeros(len(rows), np.int64)
-    for column in rows.T:
-        codes = inverse * (int(column.max(initial=0)) + 1) + column
-        _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return rows[first], inverse
 
 
 class RelationalTensor(TensorBuilder):

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numba import uint64
 
-from sklearn_compdist.text._bytes import leaf
+from sklearn_compdist._bytes import leaf
 
 # The order matters: the tokeniser tests ranges.
 (

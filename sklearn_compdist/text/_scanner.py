@@ -19,14 +19,14 @@ _VOWELS = sum(1 << (letter & 31) for letter in b"aeiouy")
 _A, _DOT = b"a."
 
 
-class Tokens(NamedTuple):
+class Scan(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
     sentence_lengths: np.ndarray
     fault: int  # the offset of an invalid byte or of a token past the limit, or -1
 
 
-def tokenise(data: np.ndarray, layout: str, pretokenized: bool) -> Tokens:
+def tokenise(data: np.ndarray, layout: str, pretokenized: bool) -> Scan:
     """Tokenise bytes that end with `PADDING` newlines."""
     starts, stops = np.empty((2, len(data)), np.int64)
     lengths = np.empty(len(data), np.int16)
@@ -34,7 +34,7 @@ def tokenise(data: np.ndarray, layout: str, pretokenized: bool) -> Tokens:
     fault, n_tokens, n_sentences = _scan(
         data, character_kinds(), n_breaks, layout != "lines", pretokenized, starts, stops, lengths
     )
-    return Tokens(starts[:n_tokens], stops[:n_tokens], lengths[:n_sentences].copy(), fault)
+    return Scan(starts[:n_tokens], stops[:n_tokens], lengths[:n_sentences].copy(), fault)
 
 
 def as_data(text: str) -> np.ndarray:

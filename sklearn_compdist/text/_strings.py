@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numba import uint64
 
+from sklearn_compdist._bytes import load_word
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.text._bytes import load_word
 
 _TAB, _NEWLINE = b"\t\n"
 

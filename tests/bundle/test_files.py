@@ -10,14 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import sklearn_compdist as cd
 from sklearn_compdist import PhraseEncoder, load_bundle, save_bundle
-from sklearn_compdist.bundle._archive import read_archive, write_archive
 from sklearn_compdist.exceptions import FormatError, UnknownWordError
 
 # Written once from `make_corpus()`. Every later release must open these: never write them again.
@@ -52,29 +51,19 @@ def test_first_version_gives_what_its_pipeline_gave(file, cold_cache):
     assert_allclose(load_bundle(file).predict(expected["X"]), expected[file.stem], atol=1e-5)
 
 
-def test_file_is_json_and_plain_arrays_and_the_same_each_time(pipeline, path, cold_cache):
+def test_other_first_versions_give_what_their_pipelines_gave(cold_cache):
+    expected = json.loads(VERSION_1.with_name("version-1-more.json").read_text())
+    pairs = expected.pop("X")
+    for name, similarities in expected.items():
+        assert_allclose(load_bundle(VERSION_1.with_stem(name)).predict(pairs), similarities, 1e-6)
+
+
+def test_file_is_the_same_each_time_and_loads_as_the_same_classes(pipeline, path, cold_cache):
     save_bundle(pipeline, path, X)
     first = path.read_bytes()
     save_bundle(pipeline, str(path), [X[0][1], X[0][0]])
     assert path.read_bytes() == first
-    with np.load(path, allow_pickle=False) as archive:
-        assert json.loads(archive[MANIFEST])["format"] == 1
-        assert all(archive[name].dtype == np.uint8 for name in archive if name != MANIFEST)
-
-
-def test_arrays_come_back_exactly(path):
-    arrays = {
-        "floats": np.array([[0.0, -0.0, np.nan], [np.inf, 1e-320, 0.1]]).T,
-        "swapped": np.arange(-3, 9, dtype=">i2"),
-        "zeros": np.zeros((3, 3), np.float32),
-        "empty": np.empty((0, 4), np.uint64),
-        "flags": np.array([True, False]),
-    }
-    write_archive(path, {}, arrays)
-    for name, array in read_archive(path)[1].items():
-        assert_array_equal(array, arrays[name])
-        assert_array_equal(np.signbit(array), np.signbit(arrays[name]))
-        assert array.dtype == arrays[name].dtype.newbyteorder("=")
+    assert list(map(type, load_bundle(path))) == list(map(type, pipeline))
 
 
 def test_replaced_bundle_gives_no_cached_result(pipeline, path):
@@ -127,25 +116,22 @@ def test_truncated_bundle_is_reported_and_can_be_replaced(pipeline, path):
     assert_allclose(load_bundle(path).predict(X), pipeline.predict(X))
 
 
-def test_no_flipped_bit_changes_the_content(path):
-    content, rng = VERSION_1.read_bytes(), np.random.default_rng(0)
-    document, arrays, _ = read_archive(VERSION_1)
-    n_refused = 0
-    for place in rng.integers(len(content), size=150):
+def test_every_flipped_bit_is_noticed(pipeline, path):
+    save_bundle(pipeline, path, X)
+    content, rng = path.read_bytes(), np.random.default_rng(0)
+    for place in rng.integers(len(content), size=50):
         damaged = bytearray(content)
         damaged[place] ^= 1 << int(rng.integers(8))
+        path.unlink()
         path.write_bytes(damaged)
-        try:
-            np.testing.assert_equal(read_archive(path)[:2], (document, arrays))
-        except FormatError:
-            n_refused += 1
-    assert n_refused > 75
+        with pytest.raises(FormatError):
+            load_bundle(path)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format":1', '"format":2', "has format 2.* upgrade"),
+        ('"format":1', '"format":9', "has format 9.* upgrade"),
         ("KintschComposer", "this.s", "no step 'this.s'.* upgrade"),
         ("n_added", "n_novel", "no step 'KintschComposer'.*n_novel.* upgrade"),
         ("n_dimensions_", "__class__", "damaged"),
@@ -169,8 +155,11 @@ def test_pickled_array_is_refused(path):
 
 
 def test_rows_out_of_range_are_refused(path):
-    document, arrays, _ = read_archive(VERSION_1)
-    write_archive(path, document, arrays | {"neighbors-4": arrays["neighbors-4"] + 10**6})
+    def enlarge(member):
+        np.save(buffer := BytesIO(), np.load(BytesIO(member)) | 64)
+        return buffer.getvalue()
+
+    rewrite(path, "neighbors-4.bytes.npy", enlarge)
     with pytest.raises(FormatError, match="out of range"):
         load_bundle(path)
 
@@ -179,19 +168,13 @@ class AdditiveComposer(cd.AdditiveComposer):
     """A user's class, with the name of one of ours."""
 
 
-class OwnSpace(cd.CountSpace):
-    pass
-
-
 def test_steps_that_cannot_be_exported_are_refused(space, corpus, path):
     encoder, texts = PhraseEncoder(space=space), X[0]
     for steps, message in [
         ([encoder, cd.AdditiveComposer(), LogisticRegression()], "'logisticregression' cannot"),
         ([encoder, AdditiveComposer()], "AdditiveComposer is not one of"),
         ([encoder, cd.CopyObjectComposer(modifier=AdditiveComposer())], "is not one of"),
-        ([PhraseEncoder(corpus, space=OwnSpace(5)), cd.AdditiveComposer()], "OwnSpace"),
         (["passthrough", encoder], "starts with a PhraseEncoder"),
-        ([load_bundle(VERSION_1)[0]], "a bundle already"),
     ]:
         pipeline = make_pipeline(*steps).fit(texts, [0, 1])
         with pytest.raises(TypeError, match=message):

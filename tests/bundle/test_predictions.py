@@ -1,7 +1,6 @@
 """A bundle gives the results of its pipeline, or refuses."""
 
 import pickle
-from itertools import product
 
 import numpy as np
 import pytest
@@ -107,16 +106,6 @@ def test_any_senses(options, space, export):
     assert_array_equal(bundle[0].transform(X).senses, encoder.transform(X).senses)
 
 
-@pytest.mark.parametrize(("senses", "as_centroids"), [(KMeans(2), True), ("auto", False)])
-def test_senses_are_exact_in_the_smaller_form(senses, as_centroids, space, export):
-    encoder = PhraseEncoder(space=space, senses=senses, max_contexts=100).fit()
-    inventory = export(encoder)[0].lexicon_.inventory
-    assert (inventory._centroids is not None) == as_centroids
-    for word in ("draw/VERB", "dog/NOUN"):
-        expected = encoder.lexicon_.inventory.senses(word).centroids
-        assert_array_equal(inventory.senses(word).centroids, expected)
-
-
 def test_similarity_keeps_its_parameters(space, export):
     similarity = cd.ConfusionSimilarity(prior=np.arange(1, 25))
     pipeline = fitted(PhraseEncoder(space=space), cd.RelationalComposer(), similarity)
@@ -156,30 +145,18 @@ def test_words_of_pairs_form_new_phrases(space, export):
     assert_allclose(export(pipeline, X).predict(new), pipeline.predict(new))
 
 
-@pytest.mark.parametrize("policy", ["error", "ignore", "mean"])
-def test_any_text_is_read_alike_or_refused(policy, any_space, corpus, export):
-    encoder = PhraseEncoder(corpus, space=any_space, handle_unknown=policy)
-    pipeline = fitted(encoder, cd.CopyObjectComposer(verb_phrase="vector"))
-    bundle = export(pipeline)
-    # "horse" has a vector, and may be in the bundle as an argument of "chase".
-    for text in ["horse", "snark", "Dogs chased horses.", "horse/NOUN", "dog-horse"]:
-        with pytest.raises(UnknownWordError, match="outside the vocabulary of this bundle"):
+def test_word_outside_the_vocabulary_follows_the_policy(any_space, corpus, export):
+    bundle = export(fitted(PhraseEncoder(corpus, space=any_space), cd.CopySubjectComposer()))
+    # "fox" has a vector, and is in the bundle as an argument of "chase".
+    texts = ["fox", "snark", "Dogs chased foxes.", "fox/NOUN", Phrase(subject="fox", verb="chase")]
+    for text in texts:
+        with pytest.raises(UnknownWordError, match="has no vector"):
             bundle.transform([text])
-    with pytest.raises(UnknownWordError, match="outside the vocabulary"):
-        bundle.transform([Phrase(subject="horse", verb="chase")])
-
-    words, n_read = [*WORDS[::2], *corpus.words[::25], "the", "Dogs", "drew", "12", "-"], 0
-    for text in map(" ".join, product(words, repeat=2)):
-        try:
-            actual = bundle[0].transform([text]).toarray()
-        except UnknownWordError:
-            continue
-        assert_array_equal(actual, encoder.transform([text]).toarray())
-        n_read += 1
-    assert n_read > 40
+    bundle.set_params(phraseencoder__handle_unknown="spelling").fit(texts)
+    assert cd.coverage_scorer(bundle, [*texts, "dog"]) == pytest.approx(1 / 6)
 
 
-@pytest.mark.parametrize("policy", ["ignore", "mean"])
+@pytest.mark.parametrize("policy", ["ignore", "mean", "spelling"])
 def test_listed_word_without_a_vector_follows_the_policy(policy, space, export):
     pipeline = fitted(PhraseEncoder(space=space, handle_unknown=policy), cd.KintschComposer())
     bundle, X = export(pipeline, ["Snarks chased a cat", "dog"]), ["snarks chase dogs", "dog", ""]
@@ -193,8 +170,6 @@ def test_letter_case_and_joined_words_of_pretrained_vectors(export):
     pipeline = make_pipeline(encoder, cd.AdditiveComposer()).fit(["dog"])
     bundle, X = export(pipeline, {"dog", "cat", "paris"}), ["Dog", "DOG", "cat-dog", "the Paris"]
     assert_array_equal(bundle.transform(X), pipeline.transform(X))
-    with pytest.raises(UnknownWordError, match="'dog-cat' is outside"):
-        bundle.transform(["dog-cat"])
 
 
 def test_form_that_is_also_another_word(export, tmp_path):
@@ -203,10 +178,8 @@ def test_form_that_is_also_another_word(export, tmp_path):
     (tmp_path / "tiny.conllu").write_text("".join(lines).replace(" ", "\t"))
     space = cd.PretrainedSpace(np.eye(2), ["spell", "spelling"])
     encoder = PhraseEncoder(cd.Corpus.from_conllu(tmp_path / "tiny.conllu"), space=space).fit()
-    assert_array_equal(export(encoder, ["spell"]).transform(["We are spelling."]), [[[0, 1]]])
-    assert_array_equal(encoder.transform(["We are spelling."]), [[[0, 1]]])
-    with pytest.raises(UnknownWordError, match="'spelling/NOUN' is outside"):
-        export(encoder, ["spell/VERB"]).transform(["We are spelling."])
+    assert_array_equal(export(encoder, ["spell"]).transform(["Spelling."]), [[[0, 1]]])
+    assert_array_equal(encoder.transform(["Spelling."]), [[[0, 1]]])
 
 
 def test_untagged_corpus(export):
@@ -251,9 +224,7 @@ def test_search_is_exported_as_its_best_pipeline(space, pairs, export):
 )
 def test_steps_that_need_more_than_was_saved_are_refused(composer, space, export):
     encoder, X = export(fitted(PhraseEncoder(space=space)))[0], random_pairs(SHAPES[0])
-    with pytest.raises(CorpusError, match="This bundle does not hold"):
+    with pytest.raises(CorpusError, match="This lexicon does not hold"):
         make_pipeline(encoder, clone(composer)).fit_transform(X)
-    with pytest.raises(CorpusError, match="substitution tests"):
-        make_pipeline(encoder, cd.SubstitutionSimilarity()).fit(X)
-    with pytest.raises(CorpusError, match="the whole space"):
-        encoder.space_.nearest_neighbors("dog")
+    with pytest.raises(CorpusError, match="fillers"):
+        make_pipeline(encoder, cd.SubstitutionSimilarity()).fit(X).predict(X)

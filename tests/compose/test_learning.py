@@ -21,8 +21,9 @@ from sklearn_compdist import (
     WeightedAdditiveComposer,
     spearman_scorer,
 )
-from sklearn_compdist.compose import _learning, _phrase_vectors
-from sklearn_compdist.compose._phrase_vectors import phrase_vectors, two_word_examples
+from sklearn_compdist.compose import _learning
+from sklearn_compdist.compose._learning import two_word_examples
+from sklearn_compdist.lexicon import Uses
 from sklearn_compdist.tensors._ridge import RELATIVE_STRENGTHS, ridge
 
 rng = np.random.default_rng(0)
@@ -111,10 +112,11 @@ def test_examples_are_frequent_phrases_counted_as_words(encoder, space, relation
 
 def test_a_space_that_cannot_count_averages_the_contexts(encoder, space, corpus, monkeypatch):
     monkeypatch.delattr(type(space), "count_vectors")
-    monkeypatch.setattr(_phrase_vectors, "_POSITIONS_PER_BATCH", 4)
+    monkeypatch.setattr("sklearn_compdist.lexicon._corpus._POSITIONS_PER_BATCH", 4)
     groups = [corpus.occurrences("dog/NOUN")[:7], corpus.occurrences("draw/VERB")[:3]]
     rows = space.corpus_rows(corpus, contexts_only=True)
-    for group, vector in zip(groups, phrase_vectors(encoder.lexicon_, groups), strict=True):
+    vectors = encoder.lexicon_.phrase_vectors(0, (), [Uses(group, None, None) for group in groups])
+    for group, vector in zip(groups, vectors, strict=True):
         around = []
         for position in group:
             after = np.searchsorted(corpus.sentence_starts, position, "right")

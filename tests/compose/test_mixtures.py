@@ -43,7 +43,7 @@ def words():
 
 @pytest.mark.parametrize("composer, f", FORMULAS)
 def test_two_word_formula_applies_along_the_grammar(composer, f, words, monkeypatch):
-    monkeypatch.setattr(_encoded, "_BLOCK_ELEMENTS", 24)
+    monkeypatch.setattr(_encoded, "BATCH_ELEMENTS", 24)
     monkeypatch.setattr(type(composer), "_batch_elements", 18)
     for n_words, literal in [
         (1, lambda word: word),

@@ -18,9 +18,8 @@ from sklearn_compdist import (
     RelationalTensor,
     WardPearsonSenseInducer,
 )
-from sklearn_compdist.compose import _regression
-from sklearn_compdist.compose._phrase_vectors import frequent_phrases
 from sklearn_compdist.exceptions import CorpusError
+from sklearn_compdist.lexicon import CorpusLexicon, Uses
 
 SVO, BOTH = "subject verb object", ("subject", "object")
 ALL = (*BOTH, "indirect_object")
@@ -94,15 +93,15 @@ def test_tensors_are_learnt_once_for_each_setting(encoder, monkeypatch):
     assert not np.allclose(
         RegressionComposer(RegressionTensor(alpha=1e9)).fit_transform(encoded), first
     )
-    monkeypatch.delattr(_regression, "phrase_vectors")
+    monkeypatch.delattr(CorpusLexicon, "phrase_vectors")
     assert_array_equal(RegressionComposer().fit_transform(encoded), first)
 
 
 def test_the_most_frequent_phrases_keep_all_their_uses():
     arguments = np.array([[1, 7], [3, 8], [2, 9], [3, 8], [4, 8], [3, 8]])
-    tuples, groups = frequent_phrases(10 * np.arange(6), arguments, 2)
-    assert tuples.tolist() == [[3, 8], [4, 8]]
-    assert [group.tolist() for group in groups] == [[10, 30, 50], [40]]
+    phrases = Uses(10 * np.arange(6), arguments, np.zeros(6)).frequent_phrases(2)
+    assert [phrase.arguments[0].tolist() for phrase in phrases] == [[3, 8], [4, 8]]
+    assert [phrase.positions.tolist() for phrase in phrases] == [[10, 30, 50], [40]]
 
 
 def test_pretrained_vectors_learn_from_mean_contexts(corpus, space):
@@ -134,7 +133,8 @@ class MeanPhrase(BaseEstimator):
 def test_a_builder_of_ones_own(space):
     encoded = PhraseEncoder(space=space, pattern=SVO).fit_transform(["dog chase cat"])
     positions, arguments = space.corpus_.arguments("chase/VERB", BOTH)
-    expected = space.count_vectors(frequent_phrases(positions, arguments, 500)[1]).mean(axis=0)
+    phrases = Uses(positions, arguments, positions).frequent_phrases(500)
+    expected = space.count_vectors([phrase.positions for phrase in phrases]).mean(axis=0)
     assert_allclose(RegressionComposer(MeanPhrase()).fit_transform(encoded)[0], expected, rtol=1e-5)
     with pytest.raises(ValueError, match=r"shape \(24, 25, 25\)"):
         RegressionComposer(MeanPhrase(0)).fit_transform(encoded)

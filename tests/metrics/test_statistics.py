@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 from scipy.stats import mannwhitneyu, spearmanr
 
 from sklearn_compdist import high_low_test, human_agreement, spearman_difference, spearman_interval
+from sklearn_compdist._statistics import resample_spearman
 from sklearn_compdist.datasets import load_ratings
 from sklearn_compdist.metrics import _agreement
-from sklearn_compdist.metrics._bootstrap import resample_spearman
 
 
 def rated_pairs(seed, n_pairs=40, n_raters=6, kept=0.7):

@@ -19,16 +19,17 @@ from sklearn_compdist import (
     WardPearsonSenseInducer,
 )
 from sklearn_compdist.exceptions import UnknownWordError
+from sklearn_compdist.text import normalize
 
 SVO = "subject verb object"
 
 
 def reading(space, text, **options):
     """Each word as "lemma:role", followed by its head's place."""
-    [block] = PhraseEncoder(space=space, **options).fit_transform([text]).groups
-    words = (space.words_[row].partition("/")[0] for row in block.rows[0])
+    words = PhraseEncoder(space=space, **options).fit_transform([text]).trees.composed()
     return " ".join(
-        f"{w}:{role}{head}" for w, role, head in zip(words, *block.grammar, strict=True)
+        f"{space.words_[row].partition('/')[0]}:{role}{head}"
+        for row, (_, role, head) in zip(words.rows, words.describe(0), strict=True)
     )
 
 
@@ -40,18 +41,14 @@ def reading(space, text, **options):
         ("A cat was chased by the dogs.", "cat:object1 chase:verb-1 dog:subject1"),
         ("The cat was chased", "cat:object1 chase:verb-1"),
         ("She chased a cat", "chase:verb-1 cat:object0"),
-        ("Farmers fed the horse hay", "farmer:token1 feed:token-1 horse:token1 hay:token1"),
-        ("They fed the horse some hay", "feed:verb-1 horse:indirect_object0 hay:object0"),
+        ("They gave the horse some hay", "give:verb-1 horse:indirect_object0 hay:object0"),
         ("The horse ran in the field", "horse:subject1 run:verb-1 field:noun1"),
         ("the old farm dog", "old:adjective2 farm:modifier2 dog:noun-1"),
         ("show/NOUN draw/VERB crowd/NOUN.", "show:subject1 draw:verb-1 crowd:object1"),
         ("Dogs", "dog:word-1"),
-        ("Dogs ran. It is! Cats ran", "dog:subject1 run:verb-1 cat:subject3 run:sentence1"),
-        # No shape is sure.
-        ("a cat chased by a dog", "cat:token1 chase:token-1 dog:token1"),
-        ("Dogs chased cats in a field", "dog:token1 chase:token-1 cat:token1 field:token1"),
-        ("Dogs, cats and horses", "dog:token2 cat:token2 horse:token-1"),
-        ("show dog", "show:token1 dog:token-1"),
+        ("Dogs ran. It is! Cats ran", "dog:subject1 run:verb-1 cat:subject3 run:verb-1"),
+        ("Dogs chased cats in a field", "dog:subject1 chase:verb-1 cat:object1 field:noun1"),
+        ("Dogs, cats and horses", "dog:noun-1 cat:noun0 horse:noun1"),
     ],
 )
 def test_default_settings(space, text, expected):
@@ -87,7 +84,7 @@ def test_patterns_that_do_not_fit(space, text, message):
 
 def test_with_no_corpus():
     space = PretrainedSpace(np.eye(6), ["the", "dogs", "have", "cats", "U.S.", "c++"]).fit()
-    assert reading(space, "The dogs (U.S.) and c++.") == "dogs:token2 U.S.:token2 c++:token-1"
+    assert reading(space, "The dogs of the U.S.") == "dogs:noun-1 U.S.:noun0"
     expected = "dogs:subject1 have:verb-1 cats:object1"
     assert reading(space, "The dogs have the cats.", pattern=SVO) == expected
     assert reading(space, "cats have", pattern="object verb") == "have:verb-1 cats:object0"
@@ -95,8 +92,9 @@ def test_with_no_corpus():
 
 def test_text_is_cut_as_a_plain_corpus_is():
     space = PretrainedSpace(np.eye(5), ["猫", "狗", "Dr", "dog", "किताबें"]).fit()
-    assert reading(space, "猫狗。") == "猫:token1 狗:token-1"
-    assert reading(space, "Dr. Dog's किताबें.") == "Dr:token2 dog:token2 किताबें:token-1"
+    model = make_pipeline(PhraseEncoder(space=space), AdditiveComposer())
+    vectors = model.fit_transform(["猫狗。", "Dr. Dog's किताबें."])
+    assert_array_equal(vectors, [[1, 1, 0, 0, 0], [0, 0, 1, 1, 1]])
 
 
 def test_english_order_is_not_forced_on_another_language(tmp_path):
@@ -104,7 +102,7 @@ def test_english_order_is_not_forced_on_another_language(tmp_path):
     lines = (f"{i}\t{w}\t{w}\t{tag}\t_\t_\t_\t_\t_\t_\n" for i, (w, tag) in enumerate(tagged, 1))
     (tmp_path / "de.conllu").write_text("".join(lines))
     space = CountSpace(min_count=1).fit(Corpus.from_conllu(tmp_path))
-    assert reading(space, "Den Hund jagt was") == "hund:token1 jagt:token-1 was:token1"
+    assert reading(space, "Den Hund jagt was") == "hund:noun1 jagt:verb-1 was:noun1"
 
 
 def test_unknown_words_and_empty_texts(space):
@@ -127,8 +125,15 @@ pieces = st.sampled_from(
 @given(st.lists(pieces, max_size=9), st.sampled_from(["", " "]))
 def test_any_text_gives_a_tree(space, pieces, separator):
     encoder = PhraseEncoder(space=space, handle_unknown="ignore")
-    [block] = encoder.fit_transform([separator.join(pieces)]).groups
-    assert Phrase.from_tree(block.grammar.roles, *block.grammar).grammar == block.grammar
+    text = separator.join(pieces)
+    trees = encoder.fit_transform([text]).trees
+    for (form, *_), (start, stop) in zip(trees.describe(0), trees.spans, strict=True):
+        assert normalize(str(trees.texts[0])[start:stop]) == form
+    for heads in (trees.heads, trees.composed().heads):
+        words = np.arange(len(heads))
+        for _ in heads:
+            words = words + heads[words]
+        assert len(heads) and not heads[words].any()
 
 
 def test_a_text_featuriser(space):

@@ -23,8 +23,9 @@ def doc(tokens):
 
 
 def grammar(space, item, **options):
-    [block] = PhraseEncoder(space=space, **options).fit_transform([item]).groups
-    return block.grammar
+    words = PhraseEncoder(space=space, **options).fit_transform([item]).trees.composed()
+    _, roles, heads = zip(*words.describe(0), strict=True)
+    return "-".join(roles), heads
 
 
 @pytest.fixture(scope="module")
@@ -46,19 +47,19 @@ def parser():
          "verb-modifier-noun", (-1, 2, 0)),
         ("dog NOUN 1 nsubj,be AUX 1 ROOT,old ADJ 1 acomp", "noun-word", (-1, 0)),
         (CHASE + ",horse NOUN 4 nsubj,run VERB 4 ROOT",
-         "subject-verb-object-subject-sentence", (1, -1, 1, 4, 1)),
+         "subject-verb-object-subject-verb", (1, -1, 1, 4, -1)),
     ],
 )  # fmt: skip
 def test_roles_and_heads(space, tokens, roles, heads):
-    found = grammar(space, doc(tokens))
-    assert (str(found), found.heads) == (roles, heads)
+    assert grammar(space, doc(tokens)) == (roles, heads)
 
 
 def test_sentences_of_a_text(space):
     text = doc(CHASE + ",horse NOUN 4 nsubj,run VERB 4 ROOT")
-    (first, _), (second, shape) = grammar(space, text).sentences()
-    assert (first, second, shape.heads) == ([0, 1, 2], [3, 4], (1, -1))
-    assert str(grammar(space, text[3:])) == "subject-verb"
+    model = make_pipeline(PhraseEncoder(space=space), CopySubjectComposer())
+    whole, first, second = model.fit_transform([text, text[:3], text[3:]])
+    assert_allclose(whole, first + second)
+    assert first.any() and second.any()
 
 
 def test_docs_in_pairs_and_without_a_parse(space):
@@ -90,7 +91,7 @@ def test_a_real_parser(space, parser):
     phrase = Phrase(subject_adjective="old", subject="dog", verb="chase", object="cat")
     vectors = make_pipeline(encoder, CopySubjectComposer()).fit_transform([*texts, phrase])
     assert_allclose(vectors[:2], vectors[[4, 4]])
-    assert vectors[4].any() and not vectors[2:4].any()
+    assert vectors[4].any() and not vectors[2].any()
 
     hard = "When the horse ran in the field, the dog that farmers fed chased cats and rabbits."
     for composer in (AdditiveComposer(), MultiplicativeComposer(), CopySubjectComposer()):

@@ -1,0 +1,117 @@
+"""The file of a lexicon or a bundle: a JSON document, then arrays that are mapped in place.
+
+16 bytes   "compdist lexicon"
+16 bytes   the XXH3-128 hash of all that follows
+ 8 bytes   the length of the document, little-endian
+           the document, with the dtype, shape and offset of each array under "arrays"
+           the arrays, little-endian, each at a multiple of 64 bytes
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import prod
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+from xxhash import xxh3_128
+
+from sklearn_compdist._cache import Arrays
+from sklearn_compdist._output import FileKind, atomic_write, first_bytes
+from sklearn_compdist.exceptions import FormatError
+
+FORMAT = 1
+MAGIC = b"compdist lexicon"
+LEXICON = FileKind("a lexicon", lambda path: first_bytes(path, len(MAGIC)) == MAGIC)
+_HASHED, _DOCUMENT, _ALIGNMENT = 32, 40, 64
+_OPEN: "WeakValueDictionary[str, ArrayFile]" = WeakValueDictionary()
+
+
+def write_arrays(
+    path: Path, document: dict[str, Any], arrays: Arrays, kind: FileKind, overwrite: bool
+) -> None:
+    layout, offset = {}, 0
+    pieces: list[Any] = []
+    for name, array in arrays.items():
+        array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+        layout[name] = array.dtype.str, array.shape, offset
+        pieces += [array.reshape(-1).view(np.uint8).data, bytes(-array.nbytes % _ALIGNMENT)]
+        offset += array.nbytes + len(pieces[-1])
+    text = json.dumps({"format": FORMAT, **document, "arrays": layout}).encode()
+    text += b" " * (-(_DOCUMENT + len(text)) % _ALIGNMENT)
+    pieces = [len(text).to_bytes(8, "little"), text, *pieces]
+    checksum = xxh3_128()
+    for piece in pieces:
+        checksum.update(piece)
+    with atomic_write(path, kind, overwrite=overwrite) as file:
+        file.writelines([MAGIC, checksum.digest(), *pieces])
+
+
+class ArrayFile:
+    """An open file. It pickles as a memory map, which joblib dumps whole but sends by name."""
+
+    def __init__(self, data: np.ndarray) -> None:
+        self.data, self.fingerprint = data, _stated_hash(data)
+        start = _DOCUMENT + int.from_bytes(data[_HASHED:_DOCUMENT].tobytes(), "little")
+        self.document: dict[str, Any] = json.loads(data[_DOCUMENT:start].tobytes())
+        if self.document["format"] != FORMAT:
+            raise FormatError(
+                f"the file has format {self.document['format']!r}, and this version of "
+                f"sklearn-compdist reads format {FORMAT}; upgrade sklearn-compdist"
+            )
+        self.arrays: Arrays = {}
+        for name, (dtype, shape, offset) in self.document["arrays"].items():
+            if np.dtype(dtype).kind not in "biuf":
+                raise ValueError(f"{name} does not hold numbers")
+            array = np.frombuffer(data, dtype, prod(shape), start + offset).reshape(shape)
+            array.flags.writeable = False
+            self.arrays[name] = array
+        self.unpacked: dict[Any, Any] = {}  # What was made of the arrays, for all their users.
+
+    @classmethod
+    def open(cls, path: Path) -> "ArrayFile":
+        if not LEXICON.recognizes(path):
+            raise FormatError("this is not a lexicon; Lexicon.save writes one", path)
+        with report_damage(path):
+            data = np.memmap(path, np.uint8, "r")
+            if xxh3_128(data[_HASHED:].data).hexdigest() != _stated_hash(data):
+                raise ValueError("its checksum is wrong")
+            return _shared(data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _shared, (self.data,)
+
+
+def _stated_hash(data: np.ndarray) -> str:
+    return data[len(MAGIC) : _HASHED].tobytes().hex()
+
+
+def _shared(data: np.ndarray) -> ArrayFile:
+    """One object for each content, so that a worker unpacks its vectors once for all tasks."""
+    return _OPEN.get(_stated_hash(data)) or _OPEN.setdefault(_stated_hash(data), ArrayFile(data))
+
+
+@contextmanager
+def report_damage(path: Path, *symptoms: type[Exception]) -> Iterator[None]:
+    """Name the file in any error that content which makes no sense would cause."""
+    caught = (AttributeError, LookupError, TypeError, ValueError, *symptoms)
+    try:
+        yield
+    except FormatError as error:
+        raise FormatError(error.cause, path) from None
+    except caught as error:
+        cause = f"{type(error).__name__}: {error!s:.200}"
+        raise FormatError(
+            f"the file is damaged or truncated ({cause}); copy it again, or save it again", path
+        ) from error
+
+
+def check_rows(rows: np.ndarray, n_rows: int, lowest: int = 0) -> np.ndarray:
+    """Compiled code takes rows on trust, so those from a file are checked."""
+    if rows.dtype.kind not in "iu" or (
+        rows.size and not lowest <= rows.min() <= rows.max() < n_rows
+    ):
+        raise ValueError("a row is out of range")
+    return rows
