@@ -1,9 +1,31 @@
-"""Run a command on a Dask cluster."""
+"""Choose the workers of a command, which may be a Dask cluster."""
 
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from joblib import parallel_config
+
+def _job_count(text: str) -> int:
+    if not text.removeprefix("-").isdecimal() or int(text) == 0:
+        raise ArgumentTypeError(f"expected a number of workers, or -1 for all cores, got {text!r}")
+    return int(text)
+
+
+def add_worker_options(parser: ArgumentParser) -> None:
+    """Add the options without defaults, so that they may stand before or after a command."""
+    parser.add_argument(
+        "--n-jobs",
+        type=_job_count,
+        default=SUPPRESS,
+        metavar="N",
+        help="workers (default: all cores)",
+    )
+    parser.add_argument(
+        "--scheduler",
+        default=SUPPRESS,
+        metavar="ADDRESS",
+        help="run on the Dask cluster at this address, such as tcp://HOST:8786",
+    )
 
 
 @contextmanager
@@ -14,6 +36,8 @@ def on_cluster(address: str | None) -> Iterator[None]:
         return
     if not address.strip():
         raise ValueError("--scheduler needs an address, such as tcp://HOST:8786.")
+    from joblib import parallel_config
+
     try:
         from distributed import Client
     except ImportError as error:

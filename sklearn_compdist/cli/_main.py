@@ -3,14 +3,36 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
 
 from sklearn_compdist import __version__
-from sklearn_compdist.cli import _demo, _evaluate, _index, _senses
-from sklearn_compdist.cli._cluster import on_cluster
+from sklearn_compdist.cli._cluster import add_worker_options, on_cluster
 from sklearn_compdist.cli._console import escape_missing_letters
-from sklearn_compdist.cli._options import add_worker_options
 
-_COMMANDS = {"demo": _demo, "index": _index, "evaluate": _evaluate, "senses": _senses}
+# Each command's module, which has `add_arguments` and `run`, and its line of help.
+_COMMANDS = {
+    "demo": ("_demo", "Run the whole experiment on synthetic data, offline."),
+    "index": ("_index", "Read a corpus and save it."),
+    "evaluate": ("_evaluate", "Score models against human ratings."),
+    "senses": ("_senses", "Show the senses of words."),
+}
+
+
+class _CommandParser(ArgumentParser):
+    """Imports its command's module only if that command is chosen, which keeps `--help` quick."""
+
+    def __init__(self, module: str, **options: Any) -> None:
+        super().__init__(**options)
+        self._module = module
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self.get_default("run") is None:
+            module = import_module(f"sklearn_compdist.cli.{self._module}")
+            module.add_arguments(self)
+            add_worker_options(self)
+            self.set_defaults(run=module.run)
+        return super().parse_known_args(args, namespace)
 
 
 def _parser() -> ArgumentParser:
@@ -20,12 +42,9 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     add_worker_options(parser)
     parser.set_defaults(n_jobs=-1, scheduler=None)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.add_arguments(command)
-        add_worker_options(command)
-        command.set_defaults(run=module.run)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_CommandParser)
+    for name, (module, summary) in _COMMANDS.items():
+        commands.add_parser(name, help=summary, description=summary, module=module)
     return parser
 
 
