@@ -19,10 +19,11 @@ from sklearn_compdist.cli._console import print_json
 from sklearn_compdist.cli._options import add_model_options, open_corpus
 from sklearn_compdist.cli._outputs import check_outputs, write_output
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.datasets import load_rating_sets
+from sklearn_compdist.datasets import Task, load_tasks
 from sklearn_compdist.experiments import Evaluation
 from sklearn_compdist.lexicon import Lexicon
 
+_MODELS = (*experiments.MODELS, "best", "best-neural", "target-word")
 _OUTPUTS = {
     "csv": "write the records as CSV",
     "latex": "write the tables as LaTeX",
@@ -32,15 +33,22 @@ _OUTPUTS = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_options(parser)
-    parser.add_argument("ratings", nargs="+", metavar="RATINGS", help="files of rated pairs")
+    parser.add_argument(
+        "ratings", nargs="+", metavar="RATINGS", help="files of rated pairs or other tasks"
+    )
     parser.add_argument(
         "--models",
         nargs="+",
         metavar="MODEL",
-        help=f"all, or any of {', '.join(experiments.MODELS)} (default: those of the preset)",
+        help=f"all, or any of {', '.join(_MODELS)} (default: those of the preset)",
     )
     parser.add_argument(
         "--pattern", help="the roles of the words in plain phrases, as in 'subject verb object'"
+    )
+    parser.add_argument(
+        "--parser",
+        metavar="NAME",
+        help="the spaCy pipeline that parses texts, such as en_core_web_sm",
     )
     parser.add_argument(
         "--columns",
@@ -63,10 +71,8 @@ def run(arguments: Namespace) -> None:
     inputs = list(map(_path, arguments.ratings))
     check_outputs(outputs, inputs, _path(arguments.corpus), arguments.overwrite)
     corpus = open_corpus(arguments.corpus)
-    load = partial(
-        load_rating_sets, per_rater=True, pattern=arguments.pattern, columns=arguments.columns
-    )
-    rated_sets = [rated for path in arguments.ratings for rated in load(path).values()]
+    load = partial(load_tasks, pattern=arguments.pattern, columns=arguments.columns)
+    tasks = [task for path in arguments.ratings for task in load(path).values()]
     formats: dict[str, Callable[[list[Evaluation]], str]] = {
         "--csv": experiments.to_csv,
         "--latex": experiments.to_latex,
@@ -79,7 +85,13 @@ def run(arguments: Namespace) -> None:
     # The tables name the undefined scores themselves.
     with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
         evaluations = run_and_print(
-            corpus, rated_sets, models, arguments.preset, arguments.n_jobs, as_json=arguments.json
+            corpus,
+            tasks,
+            models,
+            arguments.preset,
+            arguments.n_jobs,
+            parser=arguments.parser,
+            as_json=arguments.json,
         )
         for option, path in outputs.items():
             write_output(option, path, formats[option](evaluations), arguments.overwrite)
@@ -100,29 +112,33 @@ def _path(text: str) -> Path:
     return Path(text).expanduser()
 
 
-def _models(names: list[str] | None, preset: str) -> Sequence[str]:
-    defaults = experiments.default_models(preset)
+def _models(names: list[str] | None, preset: str) -> list[str] | None:
     if names is None:
-        return defaults
-    names = " ".join(names).replace(",", " ").lower().split()
-    for name in names or [""]:
-        check_option(name, "--models", dict.fromkeys(["all", *experiments.MODELS, *defaults]))
-    return list(dict.fromkeys([*experiments.MODELS, *defaults] if "all" in names else names))
+        return None
+    models: list[str] = []
+    for name in " ".join(names).replace(",", " ").lower().split() or [""]:
+        check_option(name, "--models", ("all", *_MODELS))
+        every = *experiments.MODELS, *experiments.default_models(preset)
+        models += every if name == "all" else [name]
+    return list(dict.fromkeys(models))
 
 
 def run_and_print(
     corpus: Corpus | Lexicon,
-    rated_sets: list[Bunch],
-    models: Sequence[str],
+    tasks: Sequence[Task | Bunch],
+    models: Sequence[str] | None,
     preset: str,
     n_jobs: int,
     *,
+    parser: str | None = None,
     as_json: bool = False,
 ) -> list[Evaluation]:
-    """Print each set's tables as soon as they are ready, or all records at the end."""
+    """Print each task's tables as soon as they are ready, or all records at the end."""
     evaluations = []
-    for rated in rated_sets:
-        result = experiments.evaluate(corpus, rated, models=models, preset=preset, n_jobs=n_jobs)
+    for task in tasks:
+        result = experiments.evaluate(
+            corpus, task, models=models, preset=preset, parser=parser, n_jobs=n_jobs
+        )
         evaluations.append(result)
         if as_json:
             for note in result.notes():

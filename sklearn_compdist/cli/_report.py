@@ -29,13 +29,24 @@ _PIXELS_PER_INCH = 80  # On the page; the images have twice as many.
 def to_html(evaluations: Sequence[Evaluation], corpus: Corpus | Lexicon, preset: str) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["printable"] = printable
+    environment.filters["lines"] = lambda text: "\n".join(map(printable, text.split("\n")))
     template = files(__package__).joinpath("_report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
-        sections=[(e, e.tables(), list(_plots(e.scored()))) for e in evaluations],
+        sections=[(e, e.tables(), list(_plots(e.scored())), _diagnosis(e)) for e in evaluations],
         legend=legend(evaluations),
         settings=_settings(evaluations, corpus, preset),
         version=__version__,
     )
+
+
+def _diagnosis(evaluation: Evaluation) -> dict[str, Any] | None:
+    if (best := evaluation.best) is None or evaluation.task.data.shape[1:] != (2,):
+        return None
+    return {
+        "model": describe_variant(best["model"], best["senses"]),
+        "baseline": evaluation.baseline(),
+        "worst": evaluation.worst_pairs(),
+    }
 
 
 def _plots(evaluation: Evaluation) -> Iterator[dict[str, Any]]:

@@ -19,7 +19,7 @@ class Origin(NamedTuple):
 
 
 class PublicSet(NamedTuple):
-    digest: str
+    digest: str | None  # None for a set that is known only by being fetched.
     citation: str
     origin: Origin
 
@@ -138,7 +138,129 @@ WORD_SETS = {
         ),
     ),
 }
-PUBLIC_SETS = PHRASE_SETS | WORD_SETS
+_SICK = (
+    "Marelli et al. (2014). A SICK cure for the evaluation of compositional distributional "
+    "semantic models. LREC."
+)
+_STS = "Cer et al. (2017). SemEval-2017 task 1: Semantic textual similarity. SemEval."
+_ELLIPSIS = (
+    "Wijnholds & Sadrzadeh (2019). Evaluating composition models for verb phrase elliptical "
+    "sentence embeddings. NAACL."
+)
+_RELPRON = (
+    "Rimell, Maillard, Polajnar & Clark (2016). RELPRON: A relative clause evaluation data set "
+    "for compositional distributional semantics. Computational Linguistics."
+)
+_COMPOUNDS = (
+    "Garcia et al. (2021). Probing for idiomaticity in vector space models. EACL. "
+    "Ratings: Reddy et al. (2011) and Cordeiro et al. (2019)."
+)
+_WIC = "Pilehvar & Camacho-Collados (2019). WiC: The word-in-context dataset. NAACL."
+SENTENCE_SETS = {
+    "sick-train": PublicSet(
+        None,
+        _SICK,
+        Origin(
+            "SICK_train.txt",
+            "brmson/dataset-sts",
+            "e1d3375f5b3bc24f21aa4e46f96eb379e9fc1081",
+            "data/sts/sick2014/SICK_train.txt",
+            "266cf8047149bd1d68138dd30439f3122bff30069740ac6705bb6197d9f1b48e",
+        ),
+    ),
+    "sick-test": PublicSet(
+        None,
+        _SICK,
+        Origin(
+            "SICK_test_annotated.txt",
+            "brmson/dataset-sts",
+            "e1d3375f5b3bc24f21aa4e46f96eb379e9fc1081",
+            "data/sts/sick2014/SICK_test_annotated.txt",
+            "2b8aa806658d6fc23c6824c83776c2d4fee7556000817b5ec0f982861413b7d0",
+        ),
+    ),
+    "stsb-dev": PublicSet(
+        None,
+        _STS,
+        Origin(
+            "stsb-en-dev.csv",
+            "PhilipMay/stsb-multi-mt",
+            "30de0dec4ee199b7f42351d3f1a0b19592955385",
+            "data/stsb-en-dev.csv",
+            "d29586e96558c4eb52cf5ea5d14e9c24d3bf0e44f111b017caba43a5adc33226",
+        ),
+    ),
+    "stsb-test": PublicSet(
+        None,
+        _STS,
+        Origin(
+            "stsb-en-test.csv",
+            "PhilipMay/stsb-multi-mt",
+            "30de0dec4ee199b7f42351d3f1a0b19592955385",
+            "data/stsb-en-test.csv",
+            "11523b625219e94e9ca05d2816b5f02cac1614c5894fe657376fa0806378d053",
+        ),
+    ),
+    "ellsim": PublicSet(
+        None,
+        _ELLIPSIS,
+        Origin(
+            "ELLSIM.txt",
+            "gijswijnholds/compdisteval-ellipsis",
+            "19adb71a8779cc0935da152fbda2873abcd0da33",
+            "datasets/ELLSIM.txt",
+            "f14dc52d74c63a753b5032ebf4d2c7dca96e5743640cd12a98178454db9a33c1",
+        ),
+    ),
+}
+OTHER_TASKS = {
+    "relpron-dev": PublicSet(
+        None,
+        _RELPRON,
+        Origin(
+            "relpron.dev",
+            "aaronlolo326/TCSfromDMRS",
+            "3a63b75c9ca4a06811e34b0234b33d3189aa0641",
+            "eval_data_sets/RELPRON/relpron.dev",
+            "ad5bb6b1666967f59d869e4d18b19f8c164c71e95ad1aa5c0facbdc092738102",
+        ),
+    ),
+    "relpron-test": PublicSet(
+        None,
+        _RELPRON,
+        Origin(
+            "relpron.test",
+            "aaronlolo326/TCSfromDMRS",
+            "3a63b75c9ca4a06811e34b0234b33d3189aa0641",
+            "eval_data_sets/RELPRON/relpron.test",
+            "3a336fb039593371fa7ead73ebdc3e42614f39b6dfa7aa162a0ad0ede6a0aed8",
+        ),
+    ),
+    "compounds": PublicSet(
+        None,
+        _COMPOUNDS,
+        Origin(
+            "sentids_en.csv",
+            "marcospln/noun_compound_senses",
+            "a062ffc518ad832750f1b7a2f9527aa5d3932c37",
+            "input/sentids_en.csv",
+            "d4e506814586ce10729f18c975fdc13983ac58709cdb5149ac98ff1e1bcaca72",
+        ),
+    ),
+    "wic-dev": PublicSet(
+        None,
+        _WIC,
+        Origin(
+            "wic-val.jsonl",
+            "imagination-research/EEP",
+            "39df5720e358d687e5d5741dee0af44b96f5cdf5",
+            "data/WiC/val.jsonl",
+            "269494feee91db30295e0ab0bb7fd606261758418c5b30d3b73668ed0bfc7d70",
+        ),
+    ),
+}
+OTHER_TASKS["compounds-in-context"] = OTHER_TASKS["compounds"]
+PUBLIC_SETS = PHRASE_SETS | WORD_SETS | SENTENCE_SETS
 _MOST_RATINGS = 10_000  # No public set has more.
 
 

@@ -1,10 +1,10 @@
 """Loaders of rated pairs of phrases or words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from sklearn_compdist.datasets._layout import first_row, may_hold_ratings
 from sklearn_compdist.datasets._public import PHRASE_SETS, PUBLIC_SETS, identify
 from sklearn_compdist.datasets._tables import Table, read_file, read_frame
 from sklearn_compdist.exceptions import FormatError
+
+T = TypeVar("T")
 
 
 def load_ratings(
@@ -107,14 +109,9 @@ def load_ratings(
     >>> y
     array([6.5, 2. ])
     """
-    sets = _load_sets(source, per_rater, pattern, columns, encoding, name)
-    if name is None and len(sets) == 1:
-        [name] = sets
-    if name not in sets:
-        holder = source if isinstance(source, str | PathLike) else "The DataFrame"
-        remedy = "Choose one with name=." if name is None else f"It has no set {name!r}."
-        raise ValueError(f"{holder} holds {', '.join(map(repr, sets))}. {remedy}")
-    rated = sets[name]
+    columns = check_columns(columns)
+    sets = read_sets(read_tables(source, columns, encoding), per_rater, pattern, columns, name)
+    rated = choose(sets, name, source)
     return (rated.data, rated.target) if return_X_y else rated
 
 
@@ -141,20 +138,29 @@ def load_rating_sets(
     dict of str to Bunch
         Each set under its name, as from :func:`load_ratings`.
     """
-    return _load_sets(source, per_rater, pattern, columns, encoding)
+    columns = check_columns(columns)
+    return read_sets(read_tables(source, columns, encoding), per_rater, pattern, columns)
 
 
-def _load_sets(
-    source: object,
+def choose(sets: Mapping[str, T], name: str | None, source: object) -> T:
+    """The set of that name, or the only one."""
+    if name is None and len(sets) == 1:
+        [name] = sets
+    if name is None or name not in sets:
+        holder = source if isinstance(source, str | PathLike) else "The DataFrame"
+        remedy = "Choose one with name=." if name is None else f"It has no set {name!r}."
+        raise ValueError(f"{holder} holds {', '.join(map(repr, sets))}. {remedy}")
+    return sets[name]
+
+
+def read_sets(
+    tables: list[Table],
     per_rater: bool,
     pattern: str | None,
     columns: Columns,
-    encoding: str | None,
     wanted: str | None = None,
 ) -> dict[str, Bunch]:
     """All sets. A sheet that cannot be read is an error, unless `wanted` is on another."""
-    columns = check_columns(columns)
-    tables = _read_tables(source, columns, encoding)
     read, errors = [], []
     for table in tables:
         try:
@@ -203,11 +209,17 @@ def _for_sheet(columns: Columns, table: Table, tables: list[Table]) -> Columns:
     }
 
 
-def _read_tables(source: object, columns: Columns, encoding: str | None) -> list[Table]:
+def read_tables(
+    source: object,
+    columns: Columns,
+    encoding: str | None,
+    is_wanted: Callable[[Table], bool] = lambda table: False,
+) -> list[Table]:
+    """The tables that may hold ratings, or are otherwise wanted."""
     if isinstance(source, str | PathLike):
         tables = read_file(Path(source).expanduser(), encoding, partial(first_row, columns=columns))
         # If no sheet looks right, reading the first one says what it lacks.
-        return [table for table in tables if may_hold_ratings(table, columns)] or tables[:1]
+        return [t for t in tables if may_hold_ratings(t, columns) or is_wanted(t)] or tables[:1]
     if hasattr(source, "columns") and hasattr(source, "to_numpy"):
         return [read_frame(source)]
     raise TypeError(

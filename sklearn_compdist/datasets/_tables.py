@@ -70,7 +70,8 @@ def _text(cell: object) -> str:
         return str(cell).lower()
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    return " ".join(str(cell).split())
+    text = re.sub(r"\s", " ", str(cell))  # One for one, which keeps offsets into the text right.
+    return text if text.strip() else ""
 
 
 def _table(records: Iterable[tuple[int, Iterable[object]]], *place: Any) -> Table:

@@ -30,10 +30,14 @@ class Task(ABC):
     ----------
     metric : str
         The score's key in the records and its heading in the tables.
+    other_metrics : tuple of str
+        Further keys of `measure` that get a column in the tables.
     legend : tuple of str
         Lines that explain the score below the tables.
     n_resamples : int
         The size of the bootstrap behind intervals and p-values.
+    citation : str or None
+        The work to cite for a public set.
 
     Examples
     --------
@@ -48,8 +52,10 @@ class Task(ABC):
     """
 
     metric = "score"
+    other_metrics: tuple[str, ...] = ()
     legend: tuple[str, ...] = ()
     n_resamples = 999
+    citation: str | None = None
 
     def __init__(self, data: Any, target: Any, *, groups: Any = None, name: str = "task") -> None:
         self.data, self.target, self.name = np.asarray(data, object), np.asarray(target), name
@@ -104,7 +110,8 @@ class RatedPairs(Task):
     """
 
     metric = "rho"
-    legend = (
+    other_metrics = ("rho_mean",)
+    legend: tuple[str, ...] = (
         "rho: Spearman's correlation with every individual rating, as in the papers.",
         "rho mean: with each pair's mean rating, which reads higher.",
         "human agreement: the mean rho of each rater with the other raters.",
@@ -113,7 +120,7 @@ class RatedPairs(Task):
 
     def __init__(self, rated: Bunch, *, groups: Any = None) -> None:
         check_consistent_length(rated.data, rated.target, rated.groups, groups)
-        self.rated = rated
+        self.rated, self.citation = rated, rated.get("citation")
         self.pair_of_rating = number_labels(rated.groups, "groups")
         rows = np.unique(self.pair_of_rating, return_index=True)[1]
         super().__init__(

@@ -13,11 +13,12 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.datasets import RatedPairs, Task
+from sklearn_compdist.datasets import RatedPairs, Task, WordInContext
 from sklearn_compdist.exceptions import CorpusError, PhraseShapeError
 from sklearn_compdist.experiments._evaluation import Evaluation, Variant, make_records
 from sklearn_compdist.experiments._presets import default_models, make_model
 from sklearn_compdist.lexicon import Lexicon, as_lexicon
+from sklearn_compdist.metrics import TargetWordSimilarity
 from sklearn_compdist.phrases import EncodedPhrases, PhraseEncoder
 
 _MIN_READABLE = 0.1  # The share of pairs that a set needs for a score: see `_readable_share`.
@@ -29,6 +30,7 @@ def evaluate(
     *,
     models: Sequence[str] | Mapping[str, Any] | None = None,
     preset: str = "default",
+    parser: Any = None,
     cv: Any = 5,
     n_jobs: int | None = None,
     rated: Bunch | None = None,
@@ -45,9 +47,12 @@ def evaluate(
     task : Task, or the Bunch from `load_ratings(..., per_rater=True)`
     models : sequence of str, or dict of str to str or estimator, default=None
         Names for `make_model`, each run without and with senses; or labels, each with a name or
-        an estimator, which is cloned. None takes `default_models(preset)`.
+        an estimator, which is cloned. None takes `default_models(preset)`. For `WordInContext`
+        it adds "target-word", which is `TargetWordSimilarity` with senses.
     preset : str, default="default"
         See `make_model`.
+    parser : str or spaCy pipeline, default=None
+        What parses texts for the named models. See `PhraseEncoder`.
     cv : int or splitter, default=5
         An estimator that may learn from the target is scored on its out-of-fold predictions.
         The folds must keep each of the task's groups whole.
@@ -71,7 +76,9 @@ def evaluate(
     task = RatedPairs(task) if isinstance(task, Bunch) else task
     if not isinstance(task, Task):
         raise TypeError("task must be a Task, or the Bunch from load_ratings(..., per_rater=True).")
-    estimators = _estimators(corpus, models, preset, n_jobs)
+    if models is None:
+        models = [*default_models(preset), *["target-word"] * isinstance(task, WordInContext)]
+    estimators = _estimators(corpus, models, preset, parser, n_jobs)
     encodings: dict[str, EncodedPhrases] = {}
     unknown: set[str] = set()
 
@@ -89,7 +96,9 @@ def evaluate(
                 values, model = _predict_out_of_fold(model, task, cv)
             if (encoder := _encoder(model)) is not None:
                 encoded = encode(encoder)
-            if not may_learn:
+            if not may_learn and encoded is None:
+                values = model.fit(task.data).predict(task.data)
+            elif not may_learn:
                 # These steps learn from the corpus and never from the pairs, so one pair fits them.
                 values = model[1:].fit(encode(model[0])[:1]).predict(encoded)
         except PhraseShapeError:
@@ -101,6 +110,7 @@ def evaluate(
         predictions[variant] = _check_predictions(values, variant[0], task)
         coverage = None if encoded is None else float(encoded.known.mean())
         facts[variant] = {"coverage": coverage, "cross_validated": may_learn}
+        facts[variant]["fallback"] = _fallback_share(model, encoded)
         if encoded is not None and _readable_share(encoded) < _MIN_READABLE:
             unreadable.add(variant)
     return Evaluation(
@@ -115,9 +125,8 @@ def evaluate(
 
 
 def _estimators(
-    corpus: Corpus | Lexicon, models: Any, preset: str, n_jobs: int | None
+    corpus: Corpus | Lexicon, models: Any, preset: str, parser: Any, n_jobs: int | None
 ) -> dict[Variant, Any]:
-    models = default_models(preset) if models is None else models
     if not isinstance(models, Mapping):
         if isinstance(models, str):
             raise TypeError(f"models must be a list of names. Write [{models!r}].")
@@ -127,16 +136,39 @@ def _estimators(
     estimators = {}
     for label, model in models.items():
         if isinstance(model, str):
-            # Each of the best models is one configuration.
-            for senses in (False,) if model.startswith("best") else (False, True):
-                estimators[str(label), senses] = make_model(
-                    corpus, model, senses=senses, preset=preset, n_jobs=n_jobs
-                )
+            for senses, named in _named(
+                corpus, model, parser, preset=preset, n_jobs=n_jobs
+            ).items():
+                estimators[str(label), senses] = named
         elif hasattr(model, "fit") and hasattr(model, "predict"):
             estimators[str(label), getattr(_encoder(model), "senses", None) is not None] = model
         else:
             raise TypeError(f"models[{label!r}] must be a name, or have fit and predict.")
     return estimators
+
+
+def _named(corpus: Corpus | Lexicon, name: str, parser: Any, **settings: Any) -> dict[bool, Any]:
+    """A named model without senses, with them, or both."""
+    if name == "target-word":
+        encoder = make_model(corpus, "additive", senses=True, **settings)[0]
+        models = {True: Pipeline([("words", encoder), ("similarity", TargetWordSimilarity())])}
+    else:
+        # Each of the best models is one configuration.
+        choices = (False,) if name.startswith("best") else (False, True)
+        models = {senses: make_model(corpus, name, senses=senses, **settings) for senses in choices}
+    for model in models.values():
+        if parser is not None:
+            model[0].set_params(parser=parser)
+    return models
+
+
+def _fallback_share(model: Any, encoded: EncodedPhrases | None) -> float | None:
+    """The share of rows in which the composer could not shape some part, and mixed it instead."""
+    steps = getattr(getattr(model, "best_estimator_", model), "steps", [])
+    composer = next((step for _, step in steps if hasattr(step, "fallbacks")), None)
+    if composer is None or encoded is None:
+        return None
+    return float(np.mean(composer.fallbacks(encoded)))
 
 
 def _encoder(model: Any) -> PhraseEncoder | None:
@@ -149,12 +181,11 @@ def _encoder(model: Any) -> PhraseEncoder | None:
 
 def _may_learn(model: Any) -> bool:
     """Only this library's own steps are known to ignore the target and the other pairs."""
-    if not (isinstance(model, Pipeline) and isinstance(model[0], PhraseEncoder)):
-        return True
+    steps = model.steps if isinstance(model, Pipeline) else [("", model)]
     return any(
         not type(step).__module__.startswith("sklearn_compdist.")
         or get_tags(step).target_tags.required
-        for _, step in model.steps
+        for _, step in steps
         if step not in (None, "passthrough")
     )
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from sklearn_compdist._statistics import summarize
 from sklearn_compdist.datasets import Task
+from sklearn_compdist.experiments._diagnosis import Miss, baseline, worst_pairs
 from sklearn_compdist.experiments._tables import Record, Table, gap_notes, make_tables
+from sklearn_compdist.metrics import Estimate
 
 # A model's label, and whether it has senses.
 Variant = tuple[str, bool]
@@ -90,6 +92,29 @@ class Evaluation:
         """Return a line for each reason why models have no score, or none that is defined."""
         return gap_notes(self.scored())
 
+    def baseline(self) -> tuple[str, float, Estimate]:
+        """Return a plain baseline's description and score, and the best model's lead over it.
+
+        The baseline is the share of words that both sides have, or the most frequent label.
+        """
+        return baseline(self.task, self.similarities[self._best_variant()])
+
+    def worst_pairs(self, n_pairs: int = 5) -> list[Miss]:
+        """Return the pairs that the best model ranks furthest from their target.
+
+        Each has `first`, `second`, `target`, `prediction` and `explanation`. The last is None
+        for a model that was cross-validated or has no `PhraseEncoder`.
+        """
+        variant = self._best_variant()
+        is_plain = self.best is not None and not self.best["cross_validated"]
+        pipeline = self.pipelines[variant] if is_plain else None
+        return list(worst_pairs(self.task, self.similarities[variant], pipeline, n_pairs))
+
+    def _best_variant(self) -> Variant:
+        if (best := self.best) is None:
+            raise ValueError(f"No model has a score on {self.name}.")
+        return best["model"], best["senses"]
+
     def __iter__(self) -> Iterator[Record]:
         return iter(self.records)
 
@@ -129,7 +154,7 @@ def make_records(
             low, high, pvalue = summarize(resampled[variant])
         else:
             low, high, pvalue = np.nan, np.nan, None
-            entries |= {key: np.nan for key in entries if key.startswith(metric)}
+            entries |= {key: np.nan for key in entries if key in (metric, *task.other_metrics)}
             entries |= {key: None for key in entries if key.startswith("p_")}
         record = {
             "dataset": task.name,

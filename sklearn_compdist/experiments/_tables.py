@@ -89,15 +89,14 @@ def _by_model(evaluation: Evaluation) -> dict[str, list[Record | None]]:
 def _scores(name: str, evaluation: Evaluation) -> Table:
     """The form of tables 1 to 4 of Kartsaklis & Sadrzadeh (2013)."""
     metric, first = evaluation.task.metric, evaluation.records[0]
-    is_rated = "n_ratings" in first
-    columns = [metric, "95% interval", *["rho mean"] * is_rated]
+    others = evaluation.task.other_metrics
+    columns = [metric, "95% interval", *(key.replace("_", " ") for key in others)]
 
     def cells(record: Record | None) -> list[str]:
         if record is None:
             return [""] * len(columns)
         interval = f"[{record[f'{metric}_low']:.2f}, {record[f'{metric}_high']:.2f}]"
-        means = [f"{record['rho_mean']:.3f}"] if is_rated else []
-        return [f"{record[metric]:.3f}", interval, *means]
+        return [f"{record[metric]:.3f}", interval, *(f"{record[key]:.3f}" for key in others)]
 
     rows = []
     for model, (plain, sensed) in _by_model(evaluation).items():
@@ -115,7 +114,7 @@ def _scores(name: str, evaluation: Evaluation) -> Table:
         agreement = [f"{first['agreement']:.3f}", "", "" if means is None else f"{means:.3f}"]
         human_rows.append(["human agreement", *agreement, "", *agreement, ""])
     title = f"{name}: {first['n_pairs']:,} pairs"
-    if is_rated:
+    if "n_ratings" in first:
         title += f", {first['n_ratings']:,} ratings"
     if shares := [record["coverage"] for record in evaluation if record["coverage"] is not None]:
         title += f", coverage {min(shares):.1%}"
@@ -154,6 +153,9 @@ def _cautions(evaluation: Evaluation) -> list[str]:
     record, cautions = evaluation.records[0], []
     if learners := [printable(r["model"]) for r in evaluation if r["cross_validated"]]:
         cautions.append(f"Scored on out-of-fold predictions: {', '.join(learners)}.")
+    if shares := {printable(r["model"]): r["fallback"] for r in evaluation if r["fallback"]}:
+        listed = ", ".join(f"{model} {share:.1%}" for model, share in shares.items())
+        cautions.append(f"Pairs with a part that fell back on a mixture: {listed}.")
     if record.get("n_ratings") == record["n_pairs"]:
         cautions.append("Each pair has one rating, so rho equals rho mean.")
     elif "agreement" in record and record["agreement"] is None:

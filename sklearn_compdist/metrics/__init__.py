@@ -2,6 +2,7 @@
 
 from sklearn_compdist.metrics._agreement import human_agreement
 from sklearn_compdist.metrics._confusion import ConfusionSimilarity
+from sklearn_compdist.metrics._pair_features import PairFeatures
 from sklearn_compdist.metrics._scorers import coverage_scorer, spearman, spearman_scorer
 from sklearn_compdist.metrics._senses import paired_f, paired_f_scorer, v_measure, v_measure_scorer
 from sklearn_compdist.metrics._significance import (
@@ -13,15 +14,18 @@ from sklearn_compdist.metrics._significance import (
 )
 from sklearn_compdist.metrics._similarity import CosineSimilarity, PearsonSimilarity, Similarity
 from sklearn_compdist.metrics._substitution import SubstitutionSimilarity
+from sklearn_compdist.metrics._target_word import TargetWordSimilarity
 
 __all__ = [
     "ConfusionSimilarity",
     "CosineSimilarity",
     "Estimate",
     "HighLow",
+    "PairFeatures",
     "PearsonSimilarity",
     "Similarity",
     "SubstitutionSimilarity",
+    "TargetWordSimilarity",
     "coverage_scorer",
     "high_low_test",
     "human_agreement",
