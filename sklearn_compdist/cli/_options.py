@@ -10,12 +10,15 @@ from sklearn_compdist.lexicon import Lexicon
 
 def open_corpus(path: str) -> Corpus | Lexicon:
     """Open what `--corpus` names."""
-    return Lexicon.load(path) if Path(path).expanduser().is_file() else Corpus.load(path)
+    is_lexicon = path == "english" or Path(path).expanduser().is_file()
+    return Lexicon.load(path) if is_lexicon else Corpus.load(path)
 
 
 def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--corpus", required=True, help="a folder written by `compdist index`, or a lexicon's file"
+        "--corpus",
+        default="english",
+        help="a folder written by `compdist index`, or a lexicon's file (default: english, built in)",
     )
     parser.add_argument(
         "--preset", choices=PRESETS, default="default", help="settings of the space and the senses"

@@ -99,15 +99,6 @@ class Usage(str):
     def __getnewargs__(self) -> tuple[str, int, int]:  # type: ignore[override]
         return str(self), self.start, self.end
 
-    # An encoder keeps equal texts once, so one sentence with two marks must count as two.
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Usage) and self.__getnewargs__() == other.__getnewargs__()
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    __hash__ = str.__hash__
-
 
 class WordInContext(Task):
     """Whether a word has one sense in two sentences, scored by the area under the ROC curve.

@@ -96,7 +96,7 @@ def evaluate(
                 values, model = _predict_out_of_fold(model, task, cv)
             if (encoder := _encoder(model)) is not None:
                 encoded = encode(encoder)
-            if not may_learn and encoded is None:
+            if not may_learn and (encoded is None or not isinstance(model, Pipeline)):
                 values = model.fit(task.data).predict(task.data)
             elif not may_learn:
                 # These steps learn from the corpus and never from the pairs, so one pair fits them.
@@ -149,17 +149,16 @@ def _estimators(
 
 def _named(corpus: Corpus | Lexicon, name: str, parser: Any, **settings: Any) -> dict[bool, Any]:
     """A named model without senses, with them, or both."""
+
+    def make(name: str, senses: bool) -> Pipeline:
+        model = make_model(corpus, name, senses=senses, **settings)
+        return model if parser is None else model.set_params(words__parser=parser)
+
     if name == "target-word":
-        encoder = make_model(corpus, "additive", senses=True, **settings)[0]
-        models = {True: Pipeline([("words", encoder), ("similarity", TargetWordSimilarity())])}
-    else:
-        # Each of the best models is one configuration.
-        choices = (False,) if name.startswith("best") else (False, True)
-        models = {senses: make_model(corpus, name, senses=senses, **settings) for senses in choices}
-    for model in models.values():
-        if parser is not None:
-            model[0].set_params(parser=parser)
-    return models
+        return {True: TargetWordSimilarity(make("additive", senses=True)["words"])}
+    # Each of the best models is one configuration.
+    choices = (False,) if name.startswith("best") else (False, True)
+    return {senses: make(name, senses) for senses in choices}
 
 
 def _fallback_share(model: Any, encoded: EncodedPhrases | None) -> float | None:
@@ -172,10 +171,12 @@ def _fallback_share(model: Any, encoded: EncodedPhrases | None) -> float | None:
 
 
 def _encoder(model: Any) -> PhraseEncoder | None:
-    """The PhraseEncoder with which a pipeline, or the winner of a search, starts."""
+    """The PhraseEncoder with which a model, or the winner of a search, starts."""
     model = getattr(model, "best_estimator_", model)
     if isinstance(model, Pipeline):
         return _encoder(model[0])
+    if isinstance(model, TargetWordSimilarity):
+        return clone(model.encoder)
     return model if isinstance(model, PhraseEncoder) else None
 
 

@@ -3,57 +3,62 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist.metrics._similarity import CosineSimilarity
-from sklearn_compdist.phrases import EncodedPhrases
+from sklearn_compdist.phrases import PhraseEncoder
 
 
 class TargetWordSimilarity(BaseEstimator):
     """The cosine of the marked word's vectors in two sentences, each a `datasets.Usage`.
 
-    It follows a `PhraseEncoder` directly. Only senses or a contextual embedder give a word
-    different vectors in different sentences. A word that is not composed, such as an auxiliary,
-    has the similarity 0.
+    A word that is not composed, such as an auxiliary, has the similarity 0.
+
+    Parameters
+    ----------
+    encoder : PhraseEncoder
+        It needs senses or a contextual embedder, or else a word has one vector everywhere.
+
+    Attributes
+    ----------
+    encoder_ : PhraseEncoder
 
     Examples
     --------
-    >>> from sklearn.pipeline import make_pipeline
     >>> from sklearn_compdist import PhraseEncoder
     >>> from sklearn_compdist.datasets import Usage, make_corpus
     >>> from sklearn_compdist.metrics import TargetWordSimilarity
-    >>> encoder = PhraseEncoder(make_corpus().corpus, senses="auto")
+    >>> model = TargetWordSimilarity(PhraseEncoder(make_corpus().corpus, senses="auto")).fit()
     >>> show, artist = Usage("shows draw crowds", 6, 10), Usage("artists draw pictures", 8, 12)
-    >>> X = [[show, show], [show, artist]]
-    >>> make_pipeline(encoder, TargetWordSimilarity()).fit(X).predict(X) > 0.99
+    >>> model.predict([[show, show], [show, artist]]) > 0.99
     array([ True, False])
     """
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Do nothing, for nothing is learnt."""
+    def __init__(self, encoder: PhraseEncoder) -> None:
+        self.encoder = encoder
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Fit a clone of the encoder on its corpus. `X` and `y` are ignored."""
+        self.encoder_ = clone(self.encoder).fit()
         return self
 
-    def predict(self, X: EncodedPhrases) -> np.ndarray:
-        """Return one similarity for each pair of the encoder's output."""
-        if not isinstance(X, EncodedPhrases) or not all(
-            hasattr(text, "start") for text in X.trees.texts
+    def predict(self, X: Any) -> np.ndarray:
+        """Return a similarity for each pair of `Usage`."""
+        check_is_fitted(self)
+        usages = np.asarray(X, object).ravel()
+        if np.shape(np.asarray(X, object))[1:] != (2,) or not all(
+            hasattr(u, "end") for u in usages
         ):
             raise ValueError(
-                "The target word's similarity needs PhraseEncoder's output for pairs of Usage, "
-                "as in the task WordInContext."
+                "The target word's similarity needs pairs of Usage, as WordInContext has."
             )
-        vectors = np.zeros((len(X.trees), X.n_features))
-        for batch in X.batches():
-            texts = batch.ids[batch.words.text_of_word]
-            marked = np.array([(text.start, text.end) for text in X.trees.texts[batch.ids]])
-            first, last = marked[batch.words.text_of_word].T
-            starts, stops = batch.words.spans.T
-            words = np.flatnonzero((starts < last) & (stops > first))
-            np.add.at(vectors, texts[words], batch.vectors(words))
-        return CosineSimilarity().predict(vectors[X.index])
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
+        encoded = self.encoder_.transform(usages)
+        vectors = np.zeros((len(usages), encoded.n_features))
+        for batch in encoded.batches():
+            for item in np.flatnonzero(np.isin(encoded.index, batch.ids)):
+                words = batch.words.words_of(np.searchsorted(batch.ids, encoded.index[[item]]))
+                starts, stops = batch.words.spans[words].T
+                is_marked = (starts < usages[item].end) & (stops > usages[item].start)
+                vectors[item] = batch.vectors(words[is_marked]).sum(axis=0)
+        return CosineSimilarity().predict(vectors.reshape(-1, 2, encoded.n_features))

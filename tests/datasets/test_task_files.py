@@ -94,7 +94,7 @@ def test_the_target_word_has_the_vector_of_its_sentence(corpus):
     drew, crowd = Usage(show, 9, 13), Usage(show, 16, 21)
     pairs = [[drew, Usage(artist, 11, 15)], [drew, crowd], [drew, drew]]
     result = evaluate(corpus, WordInContext(pairs, [0, 0, 1], groups=range(3)), preset="best")
-    encoder = result.pipelines["target-word", True][0]
+    encoder = result.pipelines["target-word", True].encoder
     (_, verb, noun), (_, other, _) = encoder.fit_transform([show, artist]).toarray()
     expected = cosine_similarity([verb], [other, noun, verb])[0]
     assert_allclose(result.similarities["target-word", True], expected, atol=1e-5)
