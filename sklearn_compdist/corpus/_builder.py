@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist._parallel import parallel_stream

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._bytes import BLOCK, block_masks, leaf, lowest_bit
 from sklearn_compdist._kernels import kernel

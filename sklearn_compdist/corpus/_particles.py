@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus._chunk import Chunk

@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._bytes import BLOCK, leaf, load_word
 from sklearn_compdist._kernels import kernel

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _rows as rows

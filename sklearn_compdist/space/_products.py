@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 from scipy import sparse
 
 from sklearn_compdist._kernels import kernel

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 from scipy import sparse
 
 from sklearn_compdist._bytes import prefetch

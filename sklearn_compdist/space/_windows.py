@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import MAX_SENTENCE_TOKENS, Corpus

@@ -4,7 +4,7 @@ import unicodedata
 from functools import cache
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._bytes import leaf
 
@@ -80,7 +80,7 @@ def character_at(data: np.ndarray, start: int, kinds: np.ndarray) -> tuple[int, 
     """Return the kind and the end of the character at `start`. The data must end with ASCII."""
     code = np.int64(data[uint64(start)])
     if code < 0x80:
-        return kinds[uint64(code)], start + 1
+        return int(kinds[uint64(code)]), start + 1
     width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
     is_valid = 0xC2 <= code <= 0xF4
     code &= 0x7F >> width
@@ -90,5 +90,5 @@ def character_at(data: np.ndarray, start: int, kinds: np.ndarray) -> tuple[int, 
         end += 1
     lowest = 0x80 if width == 2 else 0x800 if width == 3 else 0x10000
     if is_valid and end == start + width and lowest <= code < 0x110000:
-        return kinds[uint64(code)], end
+        return int(kinds[uint64(code)]), end
     return INVALID, end

@@ -238,7 +238,7 @@ def _best(outputs: np.ndarray, first: int, stop: int, hidden: np.ndarray) -> int
     return best
 
 
-@kernel
+@kernel(plain_seconds=lambda weights, outputs, descriptions, tokens, *_: 3e-3 * len(tokens))
 def parse_sentences(
     weights: np.ndarray,
     outputs: np.ndarray,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.text import _characters as c
@@ -49,7 +49,7 @@ def is_punctuation(forms: StringTable) -> np.ndarray:
     return marks
 
 
-@kernel
+@kernel(plain_seconds=lambda text, offsets, *_: 5e-6 * len(offsets))
 def _unmark_words(
     text: np.ndarray, offsets: np.ndarray, kinds: np.ndarray, marks: np.ndarray
 ) -> None:
@@ -60,7 +60,7 @@ def _unmark_words(
             marks[form] = not (c.LOWER <= kind <= c.DIGIT or kind == c.IDEOGRAPH)
 
 
-@kernel
+@kernel(plain_seconds=lambda data, *_: 3e-6 * len(data))
 def _scan(
     data: np.ndarray,
     kinds: np.ndarray,
@@ -165,7 +165,7 @@ def _is_short(data: np.ndarray, start: int, stop: int, kinds: np.ndarray) -> boo
     first = character_at(data, start, kinds)[0]
     n_characters, has_vowel = 0, False
     while start < stop:
-        byte = data[start]
+        byte = int(data[start])
         if byte == _DOT and first <= c.UPPER and stop - start <= 3:
             return True
         has_vowel |= byte >= 0x80 or (_VOWELS >> (byte & 31)) & 1 == 1

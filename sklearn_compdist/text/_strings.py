@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from sklearn_compdist._bytes import load_word
 from sklearn_compdist._kernels import kernel
@@ -139,7 +139,7 @@ def _piece(data: np.ndarray, start: int, size: int) -> np.uint64:
     return piece
 
 
-@kernel
+@kernel(plain_seconds=lambda data, starts, stops, *_: 3e-6 * (stops - starts + 8).sum())
 def _intern(
     data: np.ndarray,
     starts: np.ndarray,
