@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._arrays import slices
 from sklearn_compdist._validation import check_dense_size, check_option
+from sklearn_compdist.compose._fallback import mixture, negate, rescue
 from sklearn_compdist.compose._nodes import Decision, Forest, Node
 from sklearn_compdist.compose._pairs import ComposedPairs
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.compose._phrase_tensors import PhraseTensors
-from sklearn_compdist.exceptions import PhraseShapeError
 from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.phrases import EncodedPhrases, WordBatch
 
@@ -96,6 +96,31 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         log: list[Decision] = []
         list(self._compose_batch(Forest(batch, log)))
         return log
+
+    def fallbacks(self, X: EncodedPhrases) -> np.ndarray:
+        """Mark the rows in which some part of a sentence fell back on a mixture.
+
+        Parameters
+        ----------
+        X : EncodedPhrases
+
+        Returns
+        -------
+        ndarray of bool of shape (n,)
+        """
+        check_is_fitted(self)
+        fell_back, orders = np.zeros(len(X.trees), bool), np.ones(len(X.trees), np.intp)
+        for batch in X.batches() if not X.trees.is_strict.all() else ():
+            log: list[Decision] = []
+            with np.errstate(over="ignore", invalid="ignore"):
+                for texts, result in self._compose_batch(Forest(batch, log)):
+                    orders[batch.ids[texts]] = len(result.shape) if isinstance(result, Part) else 1
+            words = [decision.words for decision in log if "fell_back" in decision.facts]
+            fell_back[batch.ids[batch.words.text_of_word[np.concatenate([orders[:0], *words])]]] = (
+                True
+            )
+        index = X.index.reshape(len(X), -1)
+        return fell_back[index].any(axis=1) | (np.ptp(orders[index], axis=1) > 0)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the parameters, and learn any weights.
@@ -228,7 +253,13 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
             for batch in phrases.batches()
             for texts, result in self._compose_batch(Forest(batch))
         )
-        return _assemble(phrases, composed, type(self).__name__)
+        with np.errstate(over="ignore", invalid="ignore"):  # What overflows is dealt with below.
+            result = _assemble(phrases, composed, type(self).__name__)
+        if isinstance(result, PhraseTensors) and phrases.index.ndim == 2:
+            # Sentences of unlike shapes meet as vectors. Phrases so paired are the user's mistake.
+            is_free = ~phrases.trees.is_strict[phrases.index].all(axis=1)
+            result = result.flatten((is_free & (np.ptp(result.orders, axis=1) > 0))[:, None])
+        return result
 
     def _compose_batch(self, forest: Forest) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
         """Yield some texts of a batch at a time, by their indices, with what they compose to."""
@@ -239,11 +270,8 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         size = max(16, self._batch_elements // d) if words.is_strict.all() else len(texts)
         for some in slices(len(roots), size):
             for group, node in forest.root_nodes(roots[some], self._compose_vectors):
-                result, own = self.compose_node(node), whole_texts[some][group]
-                if isinstance(result, np.ndarray):
-                    yield own, result
-                else:
-                    yield from ((own[members], part) for members, part in result)
+                own = whole_texts[some][group]
+                yield from ((own[members], result) for members, result in self._compose_root(node))
         if not is_whole.all():
             # A text is the sum of its sentences: one long product would overflow or vanish.
             distinct, owners = np.unique(texts[~is_whole], return_inverse=True)
@@ -252,22 +280,46 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
                 np.add.at(sums, owners[group], self._compose_vectors(node))
             yield distinct, sums
 
-    def _compose_vectors(self, node: Node) -> np.ndarray:
-        return self._as_vectors(self.compose_node(node))
+    def _compose_root(self, node: Node) -> Iterator[tuple[Any, np.ndarray | Part]]:
+        """A whole sentence may stay a matrix."""
+        composed = self.compose_node(node)
+        if isinstance(composed, np.ndarray) or node.is_negated:
+            yield slice(None), self._finish(node, composed)
+            return
+        for members, part in composed:
+            is_lost = np.zeros(len(members), bool) if node.is_strict else part.is_zero()
+            if is_lost.any():
+                node.record(lost := members[is_lost], fell_back=True)
+                yield lost, mixture(node.vectors, node.dependents)[lost]
+                members, part = members[~is_lost], part.take(~is_lost)
+            if len(members):
+                yield members, part
 
-    def _as_vectors(self, composed: Composed) -> np.ndarray:
-        if isinstance(composed, np.ndarray):
-            return composed
-        raise PhraseShapeError(
-            f"{type(self).__name__} makes a matrix of a part of a phrase, and cannot compose that "
-            "further. Use CopySubjectComposer or a vector mixture."
-        )
+    def _compose_vectors(self, node: Node) -> np.ndarray:
+        return self._finish(node, self.compose_node(node))
+
+    def _finish(self, node: Node, composed: Composed) -> np.ndarray:
+        vectors = as_vectors(node, composed)
+        if node.dependents and not node.is_strict:
+            vectors = rescue(node, vectors)
+        return negate(vectors) if node.is_negated else vectors
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         tags.input_tags.three_d_array = True
         return tags
+
+
+def as_vectors(node: Node, composed: Composed) -> np.ndarray:
+    """Flatten matrices, so that they can be composed further."""
+    if isinstance(composed, np.ndarray):
+        return composed
+    vectors = np.empty(node.vectors.shape)
+    for members, part in composed:
+        vectors[members] = part.flatten()
+    node.record(fell_back=True)
+    return vectors
 
 
 def _assemble(

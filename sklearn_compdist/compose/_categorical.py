@@ -72,8 +72,8 @@ class RelationalComposer(TensorComposer):
 class KroneckerComposer(FunctionalComposer):
     """The relational model with V = v ⊗ v: a sentence is the matrix (s ⊙ v) ⊗ (o ⊙ v).
 
-    It needs no parsed corpus. With one argument it is s ⊙ v. Verb-object phrases are refused,
-    since V × o is a multiple of v.
+    It needs no parsed corpus. With one argument it is s ⊙ v. A verb-object `Phrase` is
+    refused, since V × o is a multiple of v; in a sentence it falls back on o ⊙ v.
 
     Parameters
     ----------
@@ -98,13 +98,18 @@ class KroneckerComposer(FunctionalComposer):
 
     def _apply(self, node: Node, arguments: Arguments) -> Composed:
         given = [vectors for vectors in arguments.values() if vectors is not None]
-        if len(given) < len(arguments):
+        if len(given) < len(arguments) and not node.is_strict:
+            node.record(fell_back=True)
+        elif len(given) < len(arguments):
             raise PhraseShapeError(
                 "KroneckerComposer has no meaning for verb-object phrases: without a subject "
                 "the result is a multiple of the verb's vector. Use RelationalComposer."
             )
         scales = tuple(vectors * node.vectors for vectors in given)
         return scales[0] if len(scales) == 1 else [(np.arange(len(node.words)), Part(None, scales))]
+
+    def _leave_gap(self, node: Node, filled: Arguments, gap: str) -> np.ndarray:
+        return np.prod([node.vectors, *filled.values()], axis=0)
 
 
 class CopySubjectComposer(TensorComposer):

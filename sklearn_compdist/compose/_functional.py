@@ -1,7 +1,7 @@
 """What the composers share that treat a verb or an adjective as a function of its nouns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
@@ -10,12 +10,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_scalar
 
-from sklearn_compdist._arrays import group_by
+from sklearn_compdist._arrays import group_by, unit_rows
 from sklearn_compdist._cache import recall, remember
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist._validation import DefaultPartsMixin
-from sklearn_compdist.compose._base import Composed, Composer
+from sklearn_compdist.compose._base import Composed, Composer, as_vectors
+from sklearn_compdist.compose._fallback import rescue
 from sklearn_compdist.compose._mixtures import MultiplicativeComposer
 from sklearn_compdist.compose._nodes import Node
 from sklearn_compdist.compose._parts import Part
@@ -58,31 +59,61 @@ class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
         self.modifier_ = clone(self._part("modifier")).fit(phrases)
 
     def compose_node(self, node: Node) -> Composed:
-        if not node.is_root:
-            return self.modifier_._compose_vectors(node._replace(is_root=True))
-        if [dependent.role for dependent in node.dependents] == ["modifier"]:
-            raise PhraseShapeError(
-                f"{type(self).__name__} has no meaning for noun-noun phrases, in which neither "
-                "word is a function. Use a vector mixture such as AdditiveComposer."
-            )
         nearest = {dependent.role: dependent for dependent in reversed(node.dependents)}
-        filled = {role: nearest[role].vectors for role in ARGUMENT_ROLES if role in nearest}
-        result: Composed = node.vectors
-        if filled:
-            result = self._apply(node, dict.fromkeys(self._tensor_roles(filled)) | filled)
-        for dependent in node.dependents:
-            if dependent.vectors is filled.get(dependent.role):
-                continue
-            vectors = self._as_vectors(result)
-            if dependent.role == "adjective":
-                adjective = dependent._replace(vectors=node.batch.vectors(dependent.words))
-                result = self._apply(adjective, {"noun": vectors})
-            else:
-                joined = node._replace(vectors=vectors, dependents=(dependent,))
-                result = self.modifier_.compose_node(joined)
+        roles = {"noun": (), "adjective": ("subject",)}.get(node.role, ARGUMENT_ROLES)
+        arguments = {role: nearest[role] for role in roles if role in nearest}
+        others = [each for each in node.dependents if each is not arguments.get(each.role)]
+        if not (arguments or node.is_root or node.role.endswith("_relative")):
+            return self._modify(node, node.vectors, others)
+        if [dependent.role for dependent in node.dependents] == ["modifier"]:
+            if node.is_strict:
+                raise PhraseShapeError(
+                    f"{type(self).__name__} has no meaning for noun-noun phrases, in which neither "
+                    "word is a function. Use a vector mixture such as AdditiveComposer."
+                )
+            node.record(fell_back=True)
+        result = self._apply_head(node, arguments)
+        for adjective in (each for each in others if each.role == "adjective"):
+            own = adjective._replace(vectors=node.batch.vectors(adjective.words))
+            result = self._apply(own, {"noun": as_vectors(node, result)})
+        if not (others := [each for each in others if each.role != "adjective"]):
+            return result
+        vectors = as_vectors(node, result)
+        if arguments:  # A tensor's size follows its word's frequency, and would drown the others.
+            vectors = rescue(node._replace(dependents=tuple(arguments.values())), vectors)
+            vectors = unit_rows(vectors) * np.linalg.norm(node.vectors, axis=1, keepdims=True)
+        return self._modify(node, vectors, others)
+
+    def _modify(self, node: Node, vectors: np.ndarray, dependents: list[Node]) -> np.ndarray:
+        whole = node._replace(vectors=vectors, dependents=tuple(dependents), is_root=True)
+        return as_vectors(node, self.modifier_.compose_node(whole._replace(role="noun")))
+
+    def _apply_head(self, node: Node, arguments: dict[str, Node]) -> Composed:
+        """Apply a verb or a predicate adjective to its arguments."""
+        filled: Arguments = {role: argument.vectors for role, argument in arguments.items()}
+        if node.role.endswith("_relative"):
+            result: Composed = self._leave_gap(node, filled, node.role.removesuffix("_relative"))
+        elif node.role == "adjective" and filled:
+            result = self._apply(node, {"noun": filled["subject"]})
+        elif filled:
+            roles = self._tensor_roles(filled, node.is_strict)
+            result = self._apply(node, dict.fromkeys(roles) | filled)
+        else:
+            return node.vectors
+        # Contraction all but erases a number, a negation or a phrase inside an argument. So such
+        # an argument is added to the result as well.
+        for argument in arguments.values() if isinstance(result, np.ndarray) else ():
+            if node.forest and (is_rich := node.forest.has_adjuncts[argument.words]).any():
+                vectors = np.asarray(result)
+                mixed = unit_rows(vectors) + 0.7 * unit_rows(argument.vectors)
+                result = np.where(is_rich[:, None], mixed, vectors)
         return result
 
-    def _tensor_roles(self, filled: Collection[str]) -> tuple[str, ...]:
+    @abstractmethod
+    def _leave_gap(self, node: Node, filled: Arguments, gap: str) -> np.ndarray:
+        """What a relative clause says of its noun, which the `modifier` then joins to it."""
+
+    def _tensor_roles(self, filled: Collection[str], is_strict: bool = True) -> tuple[str, ...]:
         """The axes of a verb's tensor, given the roles that the phrase fills."""
         return tuple(role for role in ARGUMENT_ROLES if role == "subject" or role in filled)
 
@@ -146,11 +177,28 @@ class TensorComposer(FunctionalComposer):
         return super().needs() | Needs(uses=takes_uses)
 
     def _apply(self, node: Node, arguments: Arguments) -> Composed:
+        return self._each_tensor(node, arguments, self._formula)
+
+    def _leave_gap(self, node: Node, filled: Arguments, gap: str) -> np.ndarray:
+        """Contract the verb with its other arguments (Sadrzadeh, Clark & Coecke 2013)."""
+        roles = self._tensor_roles([*filled, gap])
+
+        def contract(tensor: WordTensor, arguments: Arguments) -> np.ndarray:
+            return tensor.factors.contract(list(arguments.values()), roles.index(gap))
+
+        return as_vectors(node, self._each_tensor(node, dict.fromkeys(roles) | filled, contract))
+
+    def _each_tensor(
+        self,
+        node: Node,
+        arguments: Arguments,
+        formula: Callable[[WordTensor, Arguments], np.ndarray | Part],
+    ) -> Composed:
         def compose_word(group: np.ndarray) -> list[tuple[np.ndarray, np.ndarray | Part]]:
             results = []
             for tensor, members in self._tensors(node, group, tuple(arguments)):
                 given = {r: None if v is None else v[members] for r, v in arguments.items()}
-                results.append((members, self._formula(tensor, given)))
+                results.append((members, formula(tensor, given)))
             return results
 
         groups = [group for _, group in group_by(node.rows)]

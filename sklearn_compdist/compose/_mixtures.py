@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 from scipy import fft
@@ -10,8 +9,12 @@ from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.compose._base import Composer
-from sklearn_compdist.compose._nodes import Forest, Node
+from sklearn_compdist.compose._fallback import mixture, rescue
+from sklearn_compdist.compose._nodes import Decision, Forest, Node
 from sklearn_compdist.compose._parts import Part
+
+_ADDED_ROLES = ("clause", "conjunct", "preposition")
+_MAX_AXES = 8
 
 
 class VerbOnlyComposer(Composer):
@@ -62,6 +65,9 @@ class AdditiveComposer(Composer):
 class MultiplicativeComposer(Composer):
     """The element-wise product p = u ⊙ v.
 
+    A product of many words would vanish. So in a sentence, only arguments, adjectives, compounds
+    and relative clauses multiply, and the other dependents are added to that at unit length.
+
     Examples
     --------
     >>> from sklearn_compdist import MultiplicativeComposer
@@ -72,6 +78,14 @@ class MultiplicativeComposer(Composer):
 
     def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         return u * v
+
+    def compose_node(self, node: Node) -> np.ndarray:
+        roles = _ADDED_ROLES if node.is_strict else (*_ADDED_ROLES, "verb", "noun", "word")
+        added = tuple(each for each in node.dependents if each.role in roles)
+        if not added:
+            return super().compose_node(node)
+        node = node._replace(dependents=tuple(d for d in node.dependents if d.role not in roles))
+        return mixture(rescue(node, super().compose_node(node)), added)
 
 
 class CircularConvolutionComposer(Composer):
@@ -91,6 +105,8 @@ class CircularConvolutionComposer(Composer):
 class TensorProductComposer(Composer):
     """The outer product p = u ⊗ v, with one axis for each word. It stays factored.
 
+    A sentence that is negated or has over eight words is the sum of its unit vectors instead.
+
     Examples
     --------
     >>> from sklearn_compdist import TensorProductComposer
@@ -104,7 +120,15 @@ class TensorProductComposer(Composer):
             return [*(word for dependent in dependents for word in axes(dependent)), head]
 
         words, shapes = forest.batch.words, defaultdict(list)
-        for text, (start, stop) in enumerate(pairwise(words.starts.tolist())):
+        is_summed = np.logical_or.reduceat(words.is_negated, words.starts[:-1])
+        is_summed |= (words.lengths > _MAX_AXES) & ~words.is_strict
+        if is_summed.any():
+            if forest.log is not None:
+                forest.log.append(Decision(words.starts[:-1][is_summed], {"fell_back": True}))
+            for texts, sums in AdditiveComposer(normalize=True)._compose_batch(forest):
+                yield texts[is_summed[texts]], np.asarray(sums)[is_summed[texts]]
+        for text in np.flatnonzero(~is_summed).tolist():
+            start, stop = words.starts[text : text + 2]
             shapes[words.roles[start:stop].tobytes(), words.heads[start:stop].tobytes()].append(
                 text
             )

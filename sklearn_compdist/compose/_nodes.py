@@ -1,6 +1,7 @@
 """Walk a batch of trees from the leaves to the roots, many like nodes at a time."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,15 @@ import numpy as np
 from sklearn_compdist._arrays import group_by
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases import ROLES, WordBatch
+from sklearn_compdist.text import TAGS
 
 _ARGUMENT_RANKS = {"object": 1, "indirect_object": 2, "subject": 3}
 _RANKS = np.array([_ARGUMENT_RANKS.get(role, 0) for role in ROLES])
-_ADJECTIVE, _WORD = ROLES.index("adjective"), ROLES.index("word")
+_ADJECTIVE, _WORD, _NEGATION = map(ROLES.index, ("adjective", "word", "negation"))
+_IS_RELATIVE = np.char.endswith(ROLES, "_relative")
+# What a head is, by its tag. A word of a Phrase with no tag may have arguments, like a verb.
+_HEAD_ROLES = {"VERB": "verb", "AUX": "verb", "X": "verb", "ADJ": "adjective"}
+_ROLE_OF_TAG = np.array([ROLES.index(_HEAD_ROLES.get(tag, "noun")) for tag in TAGS], np.uint8)
 _ODD_NUMBERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9], np.uint64)  # For hashing.
 
 
@@ -32,7 +38,9 @@ class Node(NamedTuple):
     dependents : tuple of Node
         In the order in which they join: modifiers, nearest first, then objects, then subjects.
     role : str
-        For a dependent, one of `phrases.ROLES`.
+        For a dependent, one of `phrases.ROLES`. For the head, "verb", "adjective" or "noun";
+        for the verb of a relative clause, "subject_relative" or "object_relative"; and for a word
+        with no dependents, "word".
     words : ndarray of shape (n,)
         The indices of the words in `batch`.
     batch : WordBatch
@@ -40,6 +48,8 @@ class Node(NamedTuple):
         Whether the words are the heads of their sentences.
     is_strict : bool
         Whether the roles were given by a `Phrase` or a pattern, and not found by a parser.
+    is_negated : bool
+        Whether the result will be negated. Negations are not among the dependents.
     """
 
     vectors: np.ndarray
@@ -49,7 +59,8 @@ class Node(NamedTuple):
     batch: WordBatch
     is_root: bool = False
     is_strict: bool = True
-    log: list[Decision] | None = None
+    is_negated: bool = False
+    forest: "Forest | None" = None
 
     @property
     def rows(self) -> np.ndarray:
@@ -72,8 +83,8 @@ class Node(NamedTuple):
 
     def record(self, members: Any = slice(None), **facts: Any) -> None:
         """Note what was done at these words, or at some of them, for `explain`."""
-        if self.log is not None:
-            self.log.append(Decision(self.words[members], facts))
+        if self.forest is not None and self.forest.log is not None:
+            self.forest.log.append(Decision(self.words[members], facts))
 
 
 class Forest:
@@ -81,14 +92,20 @@ class Forest:
 
     def __init__(self, batch: WordBatch, log: list[Decision] | None = None) -> None:
         self.batch, self.log, words = batch, log, batch.words
-        dependents = np.flatnonzero(words.heads)
+        dependents = np.flatnonzero((words.heads != 0) & (words.roles != _NEGATION))
         offsets = words.heads[dependents]
         order = np.lexsort((np.abs(offsets), _RANKS[words.roles[dependents]], dependents + offsets))
         self._dependents, heads = dependents[order], (dependents + offsets)[order]
         self._counts = np.bincount(heads, minlength=len(words.heads))
         self._firsts = np.cumsum(self._counts) - self._counts
+        self._is_negated = words.is_negated
+        has_more = (self._counts > 0) | self._is_negated | _IS_RELATIVE[words.roles]
         # Only an adjective that stands alone is a function of its noun.
-        self._roles = np.where((words.roles == _ADJECTIVE) & (self._counts > 0), _WORD, words.roles)
+        self._roles = np.where((words.roles == _ADJECTIVE) & has_more, _WORD, words.roles)
+        self._head_roles = np.where(
+            _IS_RELATIVE[words.roles], words.roles, _ROLE_OF_TAG[words.tags]
+        )
+        self._head_roles[~has_more] = _WORD
         self._is_strict = words.is_strict.repeat(words.lengths)
         self.roots = np.flatnonzero(words.heads == 0)
 
@@ -98,7 +115,19 @@ class Forest:
         for factor in _ODD_NUMBERS:
             codes = (codes ^ (codes >> np.uint64(29))) * factor
         sums = np.append(np.uint64(0), np.cumsum(codes)).view(np.int64)
-        self._shapes = sums[self._firsts + self._counts] - sums[self._firsts] + self._is_strict
+        self._shapes = sums[self._firsts + self._counts] - sums[self._firsts]
+        self._shapes += 4 * self._head_roles + 2 * self._is_negated + self._is_strict
+
+    @cached_property
+    def has_adjuncts(self) -> np.ndarray:
+        """Mark the words under which, at any depth, something has a role beyond the papers'."""
+        words = self.batch.words
+        marks, new = np.zeros(len(words.heads), bool), np.flatnonzero(words.is_adjunct)
+        while len(new):
+            new = new + words.heads[new]
+            new = np.unique(new[~marks[new]])
+            marks[new] = True
+        return marks
 
     def dependents(self, word: int) -> list[int]:
         return self._dependents[self._firsts[word] :][: self._counts[word]].tolist()
@@ -138,7 +167,10 @@ class Forest:
             for words in dependents:
                 vectors, role = below[start : (start := start + len(words))], self._roles[words[0]]
                 nodes.append(
-                    Node(vectors, (), ROLES[role], words, batch, False, is_strict, self.log)
+                    Node(vectors, (), ROLES[role], words, batch, False, is_strict, False, self)
                 )
-            own = batch.vectors(heads)
-            yield group, Node(own, tuple(nodes), "word", heads, batch, is_root, is_strict, self.log)
+            role, flags = (
+                ROLES[self._head_roles[heads[0]]],
+                (is_root, is_strict, self._is_negated[heads[0]]),
+            )
+            yield group, Node(batch.vectors(heads), tuple(nodes), role, heads, batch, *flags, self)

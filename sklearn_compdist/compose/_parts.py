@@ -8,10 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from sklearn_compdist._arrays import slices
+from sklearn_compdist._arrays import slices, unit_rows
 from sklearn_compdist._cache import cached, memoized
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist._parallel import parallel_map
+from sklearn_compdist.exceptions import PhraseShapeError
 from sklearn_compdist.tensors import BLOCK_ELEMENTS, FactoredTensor
 
 _MAX_MATRIX_ELEMENTS = 1 << 25
@@ -63,6 +64,25 @@ class Part:
         tables, rows = self.core.tables[: len(self.scales)], self.core.rows[:, : len(self.scales)]
         cores = [FactoredTensor(tables, rows, weights) for weights in self.term_weights().T]
         return result * [core.toarray() for core in cores]
+
+    def flatten(self) -> np.ndarray:
+        """A vector for each phrase: its sums along each axis, at unit length, added up.
+
+        Their weights fall from 1 for the subject's axis to 1/2, which keeps the roles apart.
+        """
+        if self.operands:
+            raise PhraseShapeError("A regression's matrix has no vector. Set verb_phrase='vector'.")
+        sums = list(self.scales)
+        if self.core is not None:
+            sums = [scale * self.core.contract(self.scales, k) for k, scale in enumerate(sums)]
+        weights = np.linspace(1, 0.5, len(sums))
+        return np.sum([w * unit_rows(each) for w, each in zip(weights, sums, strict=True)], axis=0)
+
+    def is_zero(self) -> np.ndarray:
+        """Mark the phrases that have vanished."""
+        if self.core is None or self.operands:
+            return ~np.all([scale.any(axis=1) for scale in self.scales], axis=0)
+        return ~(self.scales[0] * self.core.contract(self.scales, 0)).any(axis=1)
 
     def matrix(self) -> np.ndarray:
         """The dense core: one for a verb or a sense, never one for a phrase."""

@@ -91,6 +91,23 @@ class PhraseTensors:
             products[phrases] = values
         return products[inverse].reshape(self.index.shape)
 
+    @property
+    def orders(self) -> np.ndarray:
+        """The number of axes of each phrase."""
+        orders = np.array([len(part.shape) for part in self.parts])
+        return orders[self._locate(self.index)[0]].reshape(self.index.shape)
+
+    def flatten(self, is_chosen: np.ndarray) -> Self:
+        """Return the batch with a vector in place of each marked matrix; see `Part.flatten`."""
+        parts, index, n_phrases = list(self.parts), self.index.copy(), self._starts[-1]
+        chosen = np.flatnonzero(is_chosen & (self.orders > 1))
+        numbers, places = self._locate(index.flat[chosen])
+        for number, phrases in group_by(numbers):
+            parts.append(Part(None, (self.parts[number].take(places[phrases]).flatten(),)))
+            index.flat[chosen[phrases]] = n_phrases + np.arange(len(phrases))
+            n_phrases += len(phrases)
+        return replace(self, parts=parts, index=index)
+
     def ones_like(self) -> Self:
         """Return a batch of the same shapes in which every element is 1."""
         parts = [Part(None, tuple(np.ones((1, d)) for d in part.shape)) for part in self.parts]

@@ -11,8 +11,9 @@ from sklearn.utils import check_scalar
 
 from sklearn_compdist._cache import Arrays, cached
 from sklearn_compdist._validation import check_option
-from sklearn_compdist.compose._base import Composer
+from sklearn_compdist.compose._base import Composer, as_vectors
 from sklearn_compdist.compose._functional import Arguments, TensorComposer, WordTensor
+from sklearn_compdist.compose._nodes import Node
 from sklearn_compdist.compose._parts import Part
 from sklearn_compdist.lexicon import Lexicon, Needs, Uses
 from sklearn_compdist.phrases import ARGUMENT_ROLES
@@ -44,7 +45,7 @@ class RegressionComposer(TensorComposer):
         phrases are counted.
     verb_phrase : {"matrix", "vector"}, default="matrix"
         A verb-object phrase is the matrix 𝒱 × o of shape (d, d + 1), or the vector M × o + b
-        with a matrix that is learnt from verb-object phrases.
+        with a matrix that is learnt from verb-object phrases. In a sentence it is the vector.
 
     References
     ----------
@@ -82,9 +83,13 @@ class RegressionComposer(TensorComposer):
         check_scalar(self.max_examples, "max_examples", Integral, min_val=1)
         check_option(self.verb_phrase, "verb_phrase", ("matrix", "vector"))
 
-    def _tensor_roles(self, filled: Collection[str]) -> tuple[str, ...]:
+    def _tensor_roles(self, filled: Collection[str], is_strict: bool = True) -> tuple[str, ...]:
         roles = super()._tensor_roles(filled)
-        return roles if self.verb_phrase == "matrix" else tuple(r for r in roles if r in filled)
+        is_matrix = self.verb_phrase == "matrix" and is_strict
+        return roles if is_matrix else tuple(role for role in roles if role in filled)
+
+    def _leave_gap(self, node: Node, filled: Arguments, gap: str) -> np.ndarray:
+        return as_vectors(node, self._apply(node, filled)) if filled else node.vectors
 
     def _formula(self, tensor: WordTensor, arguments: Arguments) -> np.ndarray | Part:
         given = [vectors for vectors in arguments.values() if vectors is not None]
@@ -97,7 +102,7 @@ class RegressionComposer(TensorComposer):
     def needs(self) -> Needs:
         filled = (roles for size in (1, 2, 3) for roles in combinations(ARGUMENT_ROLES, size))
         sizes = int(self.min_uses), int(self.max_examples)
-        phrases = {(roles, *sizes) for roles in [("noun",), *map(self._tensor_roles, filled)]}
+        phrases = {(roles, *sizes) for roles in [("noun",), *filled]}
         return super().needs() | Needs(phrases=frozenset(phrases))
 
     def _from_uses(

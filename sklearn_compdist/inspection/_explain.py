@@ -31,6 +31,10 @@ class WordExplanation(NamedTuple):
     n_uses, n_tensor_uses : int or None
         For a verb or an adjective under a tensor composer: its uses in the corpus with such
         arguments, and how many of them its tensor may learn from.
+    is_negated : bool
+        Whether a negation applies to the word with all that hangs on it.
+    fell_back : bool
+        Whether the word and its dependents were mixed, because the model could not compose them.
     """
 
     word: str | None
@@ -42,6 +46,8 @@ class WordExplanation(NamedTuple):
     shares: np.ndarray = np.empty(0)
     n_uses: int | None = None
     n_tensor_uses: int | None = None
+    is_negated: bool = False
+    fell_back: bool = False
 
     def __str__(self) -> str:
         if self.word is None:
@@ -62,6 +68,7 @@ class WordExplanation(NamedTuple):
             lines += [f'as in "{example}"' for example in self.sense.examples]
         if self.n_uses is not None:
             lines.append(f"tensor from {self.n_tensor_uses:,} of {self.n_uses:,} uses")
+        lines += ["negated"] * self.is_negated + ["fell back on the mixture"] * self.fell_back
         return "\n  ".join(lines)
 
 
@@ -125,7 +132,9 @@ def _words(batch: WordBatch, composer: Composer | None) -> Iterator[WordExplanat
     """Read off what the embedder and the composer decided for each word."""
     words, lexicon = batch.words, batch.lexicon
     assert lexicon is not None
-    facts: list[dict[str, Any]] = [{"context": []} for _ in words.rows]
+    facts: list[dict[str, Any]] = [
+        {"context": [], "is_negated": is_negated} for is_negated in words.is_negated.tolist()
+    ]
     for decision in composer.decisions(batch) if composer else ():
         for word in decision.words:
             facts[word] |= decision.facts
@@ -135,7 +144,7 @@ def _words(batch: WordBatch, composer: Composer | None) -> Iterator[WordExplanat
             sense = Sense(name, label, 0, [], [])  # A bundle has no contexts to describe it by.
             if isinstance(lexicon.inventory, SenseInventory):
                 sense = describe_senses(lexicon.inventory, name, 5, 1)[label]
-            context = [lexicon.words[row] for row in words.rows[links[1, links[0] == word]]]
+            context = [lexicon.words[words.rows[i]] for i in np.unique(links[1, links[0] == word])]
             facts[word] |= {"context": context, "sense": sense}
             facts[word] |= {"correlations": own_correlations, "shares": own_shares}
     for row, role, known in zip(words.rows, words.roles, facts, strict=True):

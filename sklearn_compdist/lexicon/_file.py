@@ -96,7 +96,7 @@ def _shared(data: np.ndarray) -> ArrayFile:
 @contextmanager
 def report_damage(path: Path, *symptoms: type[Exception]) -> Iterator[None]:
     """Name the file in any error that content which makes no sense would cause."""
-    caught = (AttributeError, LookupError, TypeError, ValueError, *symptoms)
+    caught: Any = (AttributeError, LookupError, TypeError, ValueError, *symptoms)
     try:
         yield
     except FormatError as error:

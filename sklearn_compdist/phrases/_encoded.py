@@ -142,6 +142,18 @@ class EncodedPhrases:
         """The sense that each word took, or -1 where it kept its plain vector."""
         return self._gather(lambda embedding: embedding.senses)
 
+    def word_senses(self) -> list[Any]:
+        """Return for each phrase, of any length, a list of its words with the senses they took."""
+        by_tree = {}
+        for ids, words, embedding, _ in self.batches():
+            forms = [words.forms[form] for form in words.form_ids.tolist()]
+            senses = list(zip(forms, embedding.senses.tolist(), strict=True))
+            bounds = pairwise(words.starts.tolist())
+            by_tree |= {id_: senses[a:b] for id_, (a, b) in zip(ids.tolist(), bounds, strict=True)}
+        if self.index.ndim == 1:
+            return [by_tree[id_] for id_ in self.index.tolist()]
+        return [[by_tree[id_] for id_ in pair] for pair in self.index.tolist()]
+
     def toarray(self) -> np.ndarray:
         """Return the word vectors as an ndarray."""
         check_dense_size(self.shape, np.float32, "The words' vectors", "Take fewer phrases.")
@@ -180,7 +192,7 @@ class EncodedPhrases:
 
     @property
     def _is_unknown(self) -> np.ndarray:
-        return (self.trees.rows < 0) & (self.trees.roles > 0) & (self.lexicon is not None)
+        return (self.trees.rows < 0) & self.trees.is_content & (self.lexicon is not None)
 
     def _batch(self, ids: np.ndarray) -> WordBatch:
         if self._whole is None:

@@ -322,7 +322,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
 def _refuse_unknown(trees: Trees, index: np.ndarray, refuse_empty: bool) -> None:
     is_word = [any(map(str.isalnum, form)) if form else refuse_empty for form in trees.forms]
     unknown = np.flatnonzero(
-        (trees.rows < 0) & (trees.roles > 0) & np.take(is_word, trees.form_ids)
+        (trees.rows < 0) & trees.is_content & np.take(is_word, trees.form_ids)
     )
     if not len(unknown):
         return

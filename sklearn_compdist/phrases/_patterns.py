@@ -1,7 +1,9 @@
 """Give the roles of a pattern to the words of strings."""
 
+import numpy as np
+
 from sklearn_compdist.lexicon import Lexicon
-from sklearn_compdist.phrases._phrase import ROLE_TAGS, ROLES, Phrase, layout_of, phrase_of
+from sklearn_compdist.phrases._phrase import ROLE_TAGS, ROLES, Grammar, Phrase, layout_of, phrase_of
 from sklearn_compdist.phrases._trees import Trees
 from sklearn_compdist.text import TAGS, fold
 
@@ -25,9 +27,13 @@ def read_bare(text: str, pattern: str) -> Phrase | None:
 
 
 def fit_pattern(trees: Trees, text: int, pattern: str, lexicon: Lexicon) -> Phrase:
-    """Read a parsed text by its own roles if they are the pattern's, and else in its order."""
+    """Read a parsed text by its own roles if they are the pattern's, and else in its order.
+
+    Negations, prepositions and other small words stay, beside those that fill the pattern.
+    """
     grammar, order = layout_of(pattern)
-    words = range(*trees.starts[text : text + 2])
+    trees, text = trees.take(np.array([text])), 0
+    words, is_content = range(len(trees.roles)), trees.is_content
     forms = {word: trees.forms[trees.form_ids[word]] for word in words}
     if not str(trees.texts[text]).strip():
         return phrase_of(("",), layout_of("word")[0])
@@ -42,7 +48,8 @@ def fit_pattern(trees: Trees, text: int, pattern: str, lexicon: Lexicon) -> Phra
         return found if found.endswith(f"/{ROLE_TAGS[role]}") else forms[word]
 
     wanted = [(role, grammar.roles[h] if h >= 0 else "") for role, h in zip(*grammar, strict=True)]
-    by_arc = [(arc(word), word) for word in words if trees.roles[word]]
+    kept = [word for word in words if trees.roles[word]]
+    by_arc = [(arc(word), word) for word in kept if arc(word) in wanted or is_content[word]]
     pieces = str(trees.texts[text]).split()
     content = [
         word
@@ -73,4 +80,11 @@ def fit_pattern(trees: Trees, text: int, pattern: str, lexicon: Lexicon) -> Phra
             f"{[forms[word] for word in content[:10]]}, but the pattern {pattern!r} has "
             f"{len(order)} roles."
         )
-    return phrase_of(tuple(map(spelling, chosen, grammar.roles)), grammar)
+    spellings, (roles, heads) = list(map(spelling, chosen, grammar.roles)), map(list, grammar)
+    for word in kept:
+        if word not in chosen:
+            role, governor = ROLES[trees.roles[word]], word + trees.governors[word]
+            spellings.append(forms[word])
+            roles.append(role if role in ("negation", "preposition") else "word")
+            heads.append(chosen.index(governor) if governor in chosen else grammar.root)
+    return phrase_of(tuple(spellings), Grammar(tuple(roles), tuple(heads)))

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cache, total_ordering
-from typing import NamedTuple, Self
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
 
 # The part of speech that each role asks for; None leaves it to the corpus.
 ROLE_TAGS: dict[str, str | None] = {
@@ -16,8 +17,17 @@ ROLE_TAGS: dict[str, str | None] = {
     "noun": "NOUN",
     "word": None,
     "sentence": None,  # The root of a later sentence.
+    "clause": "VERB",  # A complement, as in "said that the dog *barked*".
+    "subject_relative": "VERB",  # The dog that *chased* a cat.
+    "object_relative": "VERB",  # The cat that a dog *chased*.
+    "conjunct": None,
+    "preposition": "ADP",  # It hangs on its noun.
+    "negation": None,  # It hangs on what it negates.
 }
 ROLES = tuple(ROLE_TAGS)
+ROLE_IDS = {role: id_ for id_, role in enumerate(ROLES)}
+# The roles in the phrases of the two papers.
+CORE_ROLES = ("subject", "verb", "indirect_object", "object", "adjective", "modifier")
 ARGUMENT_ROLES = ("subject", "object", "indirect_object")
 
 # Each keyword of Phrase, in the order of the words, with its role and the keyword of its head.
@@ -31,6 +41,7 @@ _SLOTS: dict[str, tuple[str, str | None]] = {
     "adjective": ("adjective", "noun"),
     "modifier": ("modifier", "noun"),
     "noun": ("noun", None),
+    "relative": ("subject_relative", "noun"),
     "word": ("word", None),
 }
 
@@ -108,16 +119,19 @@ class Phrase:
     """An immutable phrase, written by grammatical role.
 
     Each word is a lemma, in any letter case. Its role gives its part of speech; to override
-    that, or to choose one for `word`, write a tag as in ``"book/VERB"``.
+    that, or to choose one for `word`, write a tag as in ``"book/VERB"``. An argument or a
+    modifier may be a `Phrase` itself. Each keyword reads back as an attribute, or None.
 
     Parameters
     ----------
-    subject, verb, object, indirect_object : str, default=None
-        A verb and any of its arguments.
+    subject, verb, object, indirect_object : str or Phrase, default=None
+        A verb and any of its arguments. An argument that has a verb is a complement clause.
     subject_adjective, object_adjective : str, default=None
         Adjectives of the subject and of the object.
     adjective, modifier, noun : str, default=None
         A noun phrase. `modifier` is the first noun of a compound.
+    relative : Phrase, default=None
+        A relative clause of `noun`, which is its subject unless it has one, and then its object.
     word : str, default=None
         A single word. With no tag it takes its most frequent part of speech.
 
@@ -136,22 +150,26 @@ class Phrase:
     ('dog chase cat', 'subject-verb-object')
     >>> phrase == Phrase.from_string("dog chase cat", "subject verb object")
     True
+    >>> report = Phrase(subject="man", verb="say", object=phrase)
+    >>> str(report), report.object.subject
+    ('man say dog chase cat', 'dog')
     """
 
-    __slots__ = ("_grammar", "_words")
+    __slots__ = ("_grammar", "_nested", "_words")
 
     def __init__(
         self,
         *,
-        subject: str | None = None,
+        subject: "str | Phrase | None" = None,
         verb: str | None = None,
-        object: str | None = None,
-        indirect_object: str | None = None,
+        object: "str | Phrase | None" = None,
+        indirect_object: "str | Phrase | None" = None,
         subject_adjective: str | None = None,
         object_adjective: str | None = None,
         adjective: str | None = None,
-        modifier: str | None = None,
+        modifier: "str | Phrase | None" = None,
         noun: str | None = None,
+        relative: "Phrase | None" = None,
         word: str | None = None,
     ) -> None:
         arguments = locals()
@@ -159,10 +177,35 @@ class Phrase:
         if not given:
             raise ValueError("A phrase needs at least one word.")
         for slot, text in given.items():
-            if not isinstance(text, str) or not text.strip():
+            if slot == "relative":
+                if not isinstance(text, Phrase) or not text.verb or (text.subject and text.object):
+                    raise ValueError(
+                        f"relative must be a Phrase with a verb that lacks its subject or its "
+                        f"object, got {text!r}."
+                    )
+            elif not (isinstance(text, Phrase) and slot in (*ARGUMENT_ROLES, "modifier")) and (
+                not isinstance(text, str) or not text.strip()
+            ):
                 raise ValueError(f"The {slot} of a phrase must be a word, got {text!r}.")
         self._grammar = _grammar_of(tuple(given))
         self._words = tuple(str(text).strip() for text in given.values())
+        if nested := {slot: part for slot, part in given.items() if isinstance(part, Phrase)}:
+            self._nested = nested
+            self._words, self._grammar = _splice(self, list(given.values()))
+
+    def __getattr__(self, slot: str) -> Any:
+        if slot not in _SLOTS:
+            raise AttributeError(f"'Phrase' object has no attribute {slot!r}")
+        if slot in (nested := getattr(self, "_nested", {})):
+            return nested[slot]
+        word = self._find(slot)
+        return None if word is None else self._words[word]
+
+    def _find(self, slot: str) -> int | None:
+        role, head_slot = _SLOTS[slot]
+        head = -1 if head_slot is None else self._find(head_slot)
+        arcs = list(zip(*self._grammar, strict=True))
+        return arcs.index((role, head)) if (role, head) in arcs else None
 
     @classmethod
     def from_string(cls, text: str, pattern: str) -> Self:
@@ -199,7 +242,8 @@ class Phrase:
         words : sequence of str
         roles : sequence of str
             For each word one of subject, verb, object, indirect_object, adjective, modifier,
-            noun and word.
+            noun, word, clause, subject_relative, object_relative, conjunct, preposition and
+            negation.
         heads : sequence of int
             For each word the index of its head, or -1 for the one root.
 
@@ -243,6 +287,24 @@ class Phrase:
 
     def __repr__(self) -> str:
         return f"<Phrase {str(self)!r}: {self._grammar}>"
+
+
+def _splice(outer: Phrase, parts: list[str | Phrase]) -> tuple[tuple[str, ...], Grammar]:
+    """Put the whole tree of each part where `outer` has one word for it."""
+    trees = [part if isinstance(part, Phrase) else Phrase(word=part) for part in parts]
+    starts = [0, *accumulate(len(tree.words) for tree in trees)]
+    roots = [start + tree.grammar.root for start, tree in zip(starts, trees, strict=False)]
+    arcs = []
+    for tree, start, role, head in zip(trees, starts, *outer.grammar, strict=False):
+        if role == "subject_relative":
+            role = "object_relative" if tree.subject else role
+        elif tree.verb:
+            role = "clause"
+        outer_arc = role, -1 if head < 0 else roots[head]
+        arcs += [
+            (r, start + h) if h >= 0 else outer_arc for r, h in zip(*tree.grammar, strict=True)
+        ]
+    return tuple(word for tree in trees for word in tree.words), Grammar(*zip(*arcs, strict=True))
 
 
 def phrase_of(words: tuple[str, ...], grammar: Grammar) -> Phrase:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from sklearn_compdist._arrays import group_by, slices, unit_rows
+from sklearn_compdist._arrays import group_by, ranges, slices, unit_rows
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases._embedder import Embedder, Embedding, StaticEmbedder
@@ -16,6 +16,7 @@ from sklearn_compdist.senses import SenseInventory, WordSenses, mean_vectors
 
 _CONTEXT_ELEMENTS = 1 << 17  # A batch of contexts stays in the processor's cache.
 _SENTENCE_REACH = 50  # In a long text, the words that count as a word's sentence.
+_TOPIC_REACH, _TOPIC_WEIGHT = 15, 0.5
 
 
 class SenseChoice(NamedTuple):
@@ -59,7 +60,7 @@ class SenseEmbedder(Embedder):
         plain = Embedding.of((self.embedder or StaticEmbedder()).embed(words, lexicon))
         if (inventory := lexicon.inventory) is None:
             raise ValueError("This lexicon has no senses selected. Set PhraseEncoder's senses.")
-        links = context_links(words, inventory)
+        links, link_weights = context_links(words, inventory)
         # A word with no known neighbour has no context, and keeps its plain vector.
         in_context = np.unique(links[0])
         by_row = [(row, in_context[group]) for row, group in group_by(words.rows[in_context])]
@@ -68,7 +69,7 @@ class SenseEmbedder(Embedder):
         found = [(senses, tokens) for senses, tokens in found if len(senses.centroids)]
 
         bounds = np.searchsorted(links[0], np.arange(len(words.rows) + 1))
-        entries = np.ones(links.shape[1], np.float32), plain.slots[links[1]], bounds
+        entries = link_weights, plain.slots[links[1]], bounds
         contexts = sparse.csr_array(entries, shape=(len(words.rows), len(plain.table)))
         # In the order of the loop, so that each batch of contexts is a run of rows.
         contexts = contexts[np.concatenate([in_context[:0], *(tokens for _, tokens in found)])]
@@ -106,21 +107,34 @@ class SenseEmbedder(Embedder):
         return softmax(correlations / self.temperature, axis=1)
 
 
-def context_links(words: Trees, inventory: SenseInventory) -> np.ndarray:
-    """The sorted pairs of a known word and a known word of its context, of shape (2, n)."""
+def context_links(words: Trees, inventory: SenseInventory) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted pairs of a word and a word of its context, of shape (2, n), and their weights.
+
+    A word's nearest neighbours may say nothing, as in "this plant has ...". So in a text that is
+    more than a plain clause, its other content words count too, though less.
+    """
+    texts = words.text_of_word
     if inventory.context == "dependency":
-        first = np.flatnonzero(words.heads)
-        second = first + words.heads[first]
+        dependents = np.flatnonzero(words.heads)
+        near = np.array([dependents, dependents + words.heads[dependents]])
     else:
         reach = inventory.window if inventory.context == "window" else _SENTENCE_REACH
-        steps, texts = np.arange(1, min(reach + 1, words.lengths.max())), words.text_of_word
-        first, step = np.nonzero(
-            np.arange(len(texts))[:, None] + steps < words.starts[texts + 1, None]
-        )
-        second = first + steps[step]
-    links = np.array([np.concatenate([first, second]), np.concatenate([second, first])])
-    links = links[:, (words.rows[links] >= 0).all(axis=0)]
-    return links[:, np.lexsort(links[::-1])]
+        near = _pairs_within(words, np.arange(len(texts)), reach)
+    is_rich = np.logical_or.reduceat(words.is_adjunct, words.starts[:-1]) & ~words.is_strict
+    far = _pairs_within(words, np.flatnonzero(is_rich[texts]), _TOPIC_REACH)
+    links = np.hstack([near, far])
+    weights = np.repeat(np.float32([1, _TOPIC_WEIGHT]), [near.shape[1], far.shape[1]])
+    links, weights = np.hstack([links, links[::-1]]), np.tile(weights, 2)
+    is_usable = (words.rows >= 0) & (words.is_content | words.is_strict[texts])
+    order = np.flatnonzero(is_usable[links].all(axis=0))
+    order = order[np.lexsort(links[::-1, order])]
+    return links[:, order], weights[order]
+
+
+def _pairs_within(words: Trees, firsts: np.ndarray, reach: int) -> np.ndarray:
+    """Pair each of some words with the next `reach` words of its text."""
+    stops = np.minimum(firsts + reach + 1, words.starts[words.text_of_word[firsts] + 1])
+    return np.array([firsts.repeat(stops - firsts - 1), ranges(firsts + 1, stops)])
 
 
 def correlate(contexts: np.ndarray, senses: WordSenses) -> np.ndarray:

@@ -9,11 +9,13 @@ from typing import Any, Self
 import numpy as np
 
 from sklearn_compdist._arrays import ranges
-from sklearn_compdist.phrases._phrase import ROLE_TAGS, ROLES, Grammar, Phrase
-from sklearn_compdist.text import TAGS
+from sklearn_compdist.phrases._phrase import CORE_ROLES, ROLE_IDS, ROLE_TAGS, ROLES, Grammar, Phrase
+from sklearn_compdist.text import CONTENT_TAGS, TAGS
 
-_BY_WORD = ("form_ids", "spans", "tags", "heads", "labels", "roles", "governors", "rows")
+BY_WORD = ("form_ids", "spans", "tags", "heads", "labels", "roles", "governors", "rows")
 _TAG_OF_ROLE = np.array([TAGS.index(ROLE_TAGS[role] or "X") for role in ROLES], np.uint8)
+_IS_CORE = np.isin(ROLES, ("none", *CORE_ROLES))
+_IS_CONTENT = np.isin(TAGS, (*CONTENT_TAGS, "PROPN", "X"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,7 +131,7 @@ class Trees:
             return batches[0]
         fields: dict[str, Any] = {
             name: np.concatenate([getattr(trees, name) for trees in batches])
-            for name in ("texts", "is_strict", *_BY_WORD)
+            for name in ("texts", "is_strict", *BY_WORD)
             if name not in ("form_ids", "labels")
         }
         tables: dict[str, Any] = {}
@@ -158,6 +160,25 @@ class Trees:
         """The index of each word's text."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
+    @property
+    def is_content(self) -> np.ndarray:
+        """Mark the composed nouns, verbs, adjectives and adverbs, and the empty word of a blank."""
+        is_blank = self.spans[:, 1] == 0
+        is_content = _IS_CONTENT[self.tags] & (self.roles != ROLE_IDS["negation"]) | is_blank
+        return is_content & (self.roles > 0)
+
+    @property
+    def is_negated(self) -> np.ndarray:
+        """Mark the words on which a negation hangs. Two cancel each other."""
+        negations = np.flatnonzero((self.roles == ROLE_IDS["negation"]) & (self.governors != 0))
+        return np.bincount(negations + self.governors[negations], minlength=len(self.roles)) % 2 > 0
+
+    @property
+    def is_adjunct(self) -> np.ndarray:
+        """Mark the dependents whose roles the papers' phrases do not have, and embedded verbs."""
+        is_verb = self.roles == ROLE_IDS["verb"]
+        return (~_IS_CORE[self.roles] | is_verb) & (self.governors != 0)
+
     def words_of(self, texts: np.ndarray) -> np.ndarray:
         """Return the indices of the words of some texts."""
         return ranges(self.starts[texts], self.starts[texts + 1])
@@ -166,7 +187,7 @@ class Trees:
         """Return the trees of some texts."""
         words = self.words_of(texts)
         starts = np.append(0, np.cumsum(self.starts[texts + 1] - self.starts[texts]))
-        by_word = {name: getattr(self, name)[words] for name in _BY_WORD}
+        by_word = {name: getattr(self, name)[words] for name in BY_WORD}
         by_text = {"texts": self.texts[texts], "is_strict": self.is_strict[texts]}
         return replace(self, starts=starts, **by_text, **by_word)
 
@@ -176,7 +197,7 @@ class Trees:
             return replace(self, heads=self.governors)
         words, n_before = np.flatnonzero(self.roles), np.append(0, np.cumsum(self.roles > 0))
         heads = (n_before[words + self.governors[words]] - n_before[words]).astype(np.int32)
-        by_word = {name: getattr(self, name)[words] for name in _BY_WORD}
+        by_word = {name: getattr(self, name)[words] for name in BY_WORD}
         return replace(
             self, starts=n_before[self.starts], **by_word | {"heads": heads, "governors": heads}
         )

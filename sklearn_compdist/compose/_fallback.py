@@ -1,0 +1,41 @@
+"""What all composers do with the parts of a sentence for which their model has no formula."""
+
+import numpy as np
+
+from sklearn_compdist._arrays import unit_rows
+from sklearn_compdist.compose._nodes import Node
+
+# A dependent's weight in the mixture, by its role. Its head has 1.
+_WEIGHTS = {"preposition": 0.4, "word": 0.4, "noun": 0.7}
+
+
+def mixture(head: np.ndarray, dependents: tuple[Node, ...]) -> np.ndarray:
+    """The sum of unit vectors, in which small words count less."""
+    total = unit_rows(head)
+    for dependent in dependents:
+        total += _WEIGHTS.get(dependent.role, 1.0) * unit_rows(dependent.vectors)
+    return total
+
+
+def rescue(node: Node, vectors: np.ndarray) -> np.ndarray:
+    """Replace what has vanished or overflowed by the mixture, and keep the rest within range."""
+    squares = np.einsum("ni,ni->n", vectors, vectors)
+    if not (is_extreme := ~((squares > 1e-40) & (squares < 1e40))).any():
+        return vectors
+    is_lost, vectors = ~((squares > 0) & (squares < np.inf)), vectors.copy()
+    vectors[is_lost] = mixture(node.vectors, node.dependents)[is_lost]
+    vectors[is_extreme] = unit_rows(vectors[is_extreme])
+    node.record(is_lost, fell_back=True)
+    return vectors
+
+
+def negate(vectors: np.ndarray) -> np.ndarray:
+    """Exchange the first two of every four dimensions.
+
+    Half of the vector stays, so "not safe" is still about safety. Lengths and signs are kept, and
+    negating twice gives the vector back.
+    """
+    order = np.arange(vectors.shape[1])
+    firsts = order[:-1:4].copy()
+    order[firsts], order[firsts + 1] = firsts + 1, firsts
+    return vectors.take(order, axis=1)
