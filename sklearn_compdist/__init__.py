@@ -60,7 +60,8 @@ if TYPE_CHECKING:
         Phrase,
         PhraseEncoder,
         StaticEmbedder,
-        Trees,
+        TransformerEmbedder,
+    Trees,
     )
     from sklearn_compdist.senses import (
         ContextVectorizer,
@@ -126,6 +127,7 @@ __all__ = [
     "SubstitutionSimilarity",
     "TensorBuilder",
     "TensorProductComposer",
+    "TransformerEmbedder",
     "Trees",
     "VerbOnlyComposer",
     "WardPearsonSenseInducer",

@@ -12,7 +12,7 @@ import pytest
 from sklearn_compdist.datasets import load_ratings
 
 ROOT = Path(__file__).parents[1]
-RUNTIME_EXTRAS = ("dask", "excel", "plot", "spacy")
+RUNTIME_EXTRAS = ("dask", "excel", "neural", "plot", "spacy")
 
 
 def imported_packages():

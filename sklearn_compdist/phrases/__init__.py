@@ -5,6 +5,7 @@ from sklearn_compdist.phrases._encoded import EncodedPhrases, WordBatch
 from sklearn_compdist.phrases._encoder import PhraseEncoder
 from sklearn_compdist.phrases._phrase import ROLES, Phrase
 from sklearn_compdist.phrases._senses import SenseEmbedder
+from sklearn_compdist.phrases._transformer import TransformerEmbedder
 from sklearn_compdist.phrases._trees import Trees
 
 # isort: split
@@ -25,6 +26,7 @@ __all__ = [
     "PhraseEncoder",
     "SenseEmbedder",
     "StaticEmbedder",
+    "TransformerEmbedder",
     "Trees",
     "WordBatch",
 ]
