@@ -6,6 +6,7 @@ import warnings
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,6 @@ from sklearn_compdist.datasets import Task, load_tasks
 from sklearn_compdist.experiments import Evaluation
 from sklearn_compdist.lexicon import Lexicon
 
-_MODELS = (*experiments.MODELS, "best", "best-neural", "target-word")
 _OUTPUTS = {
     "csv": "write the records as CSV",
     "latex": "write the tables as LaTeX",
@@ -40,7 +40,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--models",
         nargs="+",
         metavar="MODEL",
-        help=f"all, or any of {', '.join(_MODELS)} (default: those of the preset)",
+        help=f"all, any of {', '.join(experiments.MODEL_NAMES)}, or a sentence transformer's "
+        "name or folder (default: those of the preset)",
     )
     parser.add_argument(
         "--pattern", help="the roles of the words in plain phrases, as in 'subject verb object'"
@@ -116,8 +117,11 @@ def _models(names: list[str] | None, preset: str) -> list[str] | None:
     if names is None:
         return None
     models: list[str] = []
-    for name in " ".join(names).replace(",", " ").lower().split() or [""]:
-        check_option(name, "--models", ("all", *_MODELS))
+    listed = [[text] if Path(text).is_dir() else text.replace(",", " ").split() for text in names]
+    for name in list(chain.from_iterable(listed)) or [""]:
+        if not experiments.names_peer(name):
+            name = name.lower()
+            check_option(name, "--models", ("all", *experiments.MODEL_NAMES))
         every = *experiments.MODELS, *experiments.default_models(preset)
         models += every if name == "all" else [name]
     return list(dict.fromkeys(models))

@@ -18,7 +18,7 @@ def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--corpus",
         default="english",
-        help="a folder written by `compdist index`, or a lexicon's file (default: english, built in)",
+        help="a folder written by `compdist index`, or a lexicon's file (default: english)",
     )
     parser.add_argument(
         "--preset", choices=PRESETS, default="default", help="settings of the space and the senses"

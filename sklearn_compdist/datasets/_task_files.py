@@ -168,8 +168,8 @@ def _relpron(table: Table, name: str) -> list[Ranking]:
 
 def _clause(role: str, head: str, first: str, second: str) -> Phrase:
     if role == "SBJ":
-        return Phrase(subject=head, verb=first, object=second)
-    return Phrase(subject=first, verb=second, object=head)
+        return Phrase(noun=head, relative=Phrase(verb=first, object=second))
+    return Phrase(noun=head, relative=Phrase(subject=first, verb=second))
 
 
 def _compounds(table: Table, name: str) -> list[Compositionality]:

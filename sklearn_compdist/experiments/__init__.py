@@ -1,7 +1,9 @@
 """The papers' models and tables, as pipelines."""
 
 from sklearn_compdist.experiments._composers import PAPER_MODELS
+from sklearn_compdist.experiments._evaluate import MODEL_NAMES as MODEL_NAMES
 from sklearn_compdist.experiments._evaluate import evaluate
+from sklearn_compdist.experiments._evaluate import names_peer as names_peer
 from sklearn_compdist.experiments._evaluation import Evaluation
 from sklearn_compdist.experiments._export import legend, to_csv, to_latex, to_records, to_text
 from sklearn_compdist.experiments._peer import make_peer

@@ -1,6 +1,7 @@
 """Run models on a task."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,13 @@ from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import RatedPairs, Task, WordInContext
 from sklearn_compdist.exceptions import CorpusError, PhraseShapeError
 from sklearn_compdist.experiments._evaluation import Evaluation, Variant, make_records
-from sklearn_compdist.experiments._presets import default_models, make_model
+from sklearn_compdist.experiments._peer import make_peer
+from sklearn_compdist.experiments._presets import MODELS, default_models, make_model
 from sklearn_compdist.lexicon import Lexicon, as_lexicon
 from sklearn_compdist.metrics import TargetWordSimilarity
 from sklearn_compdist.phrases import EncodedPhrases, PhraseEncoder
 
+MODEL_NAMES = (*MODELS, "best", "best-neural", "target-word")
 _MIN_READABLE = 0.1  # The share of pairs that a set needs for a score: see `_readable_share`.
 
 
@@ -46,7 +49,8 @@ def evaluate(
         What the named models learn from.
     task : Task, or the Bunch from `load_ratings(..., per_rater=True)`
     models : sequence of str, or dict of str to str or estimator, default=None
-        Names for `make_model`, each run without and with senses; or labels, each with a name or
+        Names for `make_model`, each run without and with senses, or for `make_peer`, which must
+        be folders or hold a slash or a digit. Or labels, each with a name or
         an estimator, which is cloned. None takes `default_models(preset)`. For `WordInContext`
         it adds "target-word", which is `TargetWordSimilarity` with senses.
     preset : str, default="default"
@@ -147,6 +151,12 @@ def _estimators(
     return estimators
 
 
+def names_peer(name: str) -> bool:
+    """Whether a name is a transformer's. A mistyped name of ours must not start a download."""
+    looks_foreign = "/" in name or any(map(str.isdigit, name)) or Path(name).is_dir()
+    return bool(name) and name not in MODEL_NAMES and looks_foreign
+
+
 def _named(corpus: Corpus | Lexicon, name: str, parser: Any, **settings: Any) -> dict[bool, Any]:
     """A named model without senses, with them, or both."""
 
@@ -154,6 +164,8 @@ def _named(corpus: Corpus | Lexicon, name: str, parser: Any, **settings: Any) ->
         model = make_model(corpus, name, senses=senses, **settings)
         return model if parser is None else model.set_params(words__parser=parser)
 
+    if names_peer(name):
+        return {False: make_peer(name)}
     if name == "target-word":
         return {True: TargetWordSimilarity(make("additive", senses=True)["words"])}
     # Each of the best models is one configuration.

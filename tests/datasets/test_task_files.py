@@ -12,7 +12,13 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.pipeline import make_pipeline
 
-from sklearn_compdist import AdditiveComposer, PairFeatures, PhraseEncoder, TensorProductComposer
+from sklearn_compdist import (
+    AdditiveComposer,
+    PairFeatures,
+    Phrase,
+    PhraseEncoder,
+    TensorProductComposer,
+)
 from sklearn_compdist.cli import main
 from sklearn_compdist.datasets import (
     LabelledPairs,
@@ -61,6 +67,7 @@ def write(tmp_path):
 def test_every_term_meets_every_clause(write):
     task = load_task(write(CLAUSES))
     assert [str(term) for term in task.data[::3, 0]] == ["dog", "cat", "artist"]
+    assert task.data[1, 1] == Phrase(noun="animal", relative=Phrase(subject="dog", verb="chase"))
     assert task.target.reshape(3, 3).tolist() == [[1, 0, 0], [1, 1, 0], [0, 0, 1]]
     predictions = np.array([3, 2, 1, 3, 1, 2, 5, 5, 5])
     assert task.measure(predictions) == {"map": pytest.approx((1 + (1 + 2 / 3) / 2 + 1 / 3) / 3)}

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn_compdist import AdditiveComposer, CosineSimilarity, PhraseEncoder
 from sklearn_compdist.datasets import RatedPairs, Task, make_ratings
 from sklearn_compdist.exceptions import CorpusError
-from sklearn_compdist.experiments import evaluate, make_model, to_csv, to_latex, to_text
+from sklearn_compdist.experiments import evaluate, make_model, make_peer, to_csv, to_latex, to_text
 
 
 class Memory(BaseEstimator):
@@ -138,3 +138,20 @@ def test_bad_models_are_refused(corpus, rated):
             evaluate(corpus, rated, models=models)
     with pytest.raises(ValueError, match="'shy' must predict one finite value"):
         evaluate(corpus, rated, models={"shy": Shy()})
+
+
+def test_the_share_of_fallbacks_is_reported(corpus):
+    pairs = [["The dog chased a cat.", "The show drew a crowd."], ["old dog", "Dogs chase cats."]]
+    result = evaluate(corpus, Gap(pairs, [1, 0]), models=["additive", "kronecker"])
+    shares = {record["model"]: record["fallback"] for record in result}
+    assert shares == {"additive": 0, "kronecker": 0.5}
+    assert "fell back on a mixture: kronecker 50.0%." in to_text(result)
+
+
+def test_a_transformer_runs_beside_named_models(corpus, rated):
+    pytest.importorskip("transformers")
+    name, task = "sentence-transformers/all-MiniLM-L6-v2", RatedPairs(rated)
+    result = evaluate(corpus, task, models=[name, "best"], preset="paper")
+    assert [(r["model"], r["cross_validated"]) for r in result] == [(name, False), ("best", False)]
+    expected = make_peer(name).fit(task.data).predict(task.data)
+    assert_allclose(result.similarities[name, False], expected, atol=1e-5)
