@@ -23,4 +23,4 @@ def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--preset", choices=PRESETS, default="default", help="settings of the space and the senses"
     )
-    parser.add_argument("--json", action="store_true", help="print a list of records")
+    parser.add_argument("--json", action="store_true", help="print JSON")
