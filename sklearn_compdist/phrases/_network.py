@@ -40,7 +40,18 @@ def _load(name: str, device: str | None, dtype: str, files: tuple) -> "Network":
             f"The model {name!r} cannot give words vectors in context: it is no transformer with "
             "a tokenizer that tells where each piece stands in the text."
         )
+    if model.device.type == "cpu" and dtype == "float32" and torch.backends.mkldnn.is_available():
+        for module in model[0].modules():
+            if type(module) is torch.nn.Linear:
+                module.forward = partial(_linear_by_onednn, module)  # type: ignore[method-assign]
     return Network(model.eval())
+
+
+def _linear_by_onednn(layer: Any, inputs: Any) -> Any:
+    """PyTorch's default for float32 is MKL, which has half of oneDNN's speed on AMD processors."""
+    from torch.nn.functional import linear
+
+    return linear(inputs.to_mkldnn(), layer.weight, layer.bias).to_dense()
 
 
 class _LastLayerReached(Exception):
