@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_scalar
 
-from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.exceptions import UnknownWordError
 from sklearn_compdist.inspection._links import find_links, lemma_of, mutual_information, read_text
 from sklearn_compdist.lexicon import Lexicon
