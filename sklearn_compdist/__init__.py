@@ -61,6 +61,7 @@ if TYPE_CHECKING:
         PhraseEncoder,
         StaticEmbedder,
         TransformerEmbedder,
+    TransformerSpace,
     Trees,
     )
     from sklearn_compdist.senses import (
@@ -128,6 +129,7 @@ __all__ = [
     "TensorBuilder",
     "TensorProductComposer",
     "TransformerEmbedder",
+    "TransformerSpace",
     "Trees",
     "VerbOnlyComposer",
     "WardPearsonSenseInducer",

@@ -6,6 +6,7 @@ from sklearn_compdist.phrases._encoder import PhraseEncoder
 from sklearn_compdist.phrases._phrase import ROLES, Phrase
 from sklearn_compdist.phrases._senses import SenseEmbedder
 from sklearn_compdist.phrases._transformer import TransformerEmbedder
+from sklearn_compdist.phrases._transformer_space import TransformerSpace
 from sklearn_compdist.phrases._trees import Trees
 
 # isort: split
@@ -27,6 +28,7 @@ __all__ = [
     "SenseEmbedder",
     "StaticEmbedder",
     "TransformerEmbedder",
+    "TransformerSpace",
     "Trees",
     "WordBatch",
 ]

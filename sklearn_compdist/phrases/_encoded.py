@@ -82,14 +82,21 @@ class EncodedPhrases:
     lexicon: Lexicon | None = None
     embedder: Embedder | None = None
     labels: Any = None  # The index of a pandas input.
+    reads_any_word: bool = False  # Whether the embedder knows words that the lexicon lacks.
     _whole: WordBatch | None = None  # All the trees, if they are few enough to keep embedded.
 
     @classmethod
     def from_trees(
-        cls, trees: Trees, index: np.ndarray, lexicon: Lexicon, embedder: Embedder, d: int
+        cls,
+        trees: Trees,
+        index: np.ndarray,
+        lexicon: Lexicon,
+        embedder: Embedder,
+        d: int,
+        reads_any_word: bool = False,
     ) -> Self:
         """Pair trees with an embedder of `d` dimensions."""
-        phrases = cls(trees, index, d, lexicon, embedder)
+        phrases = cls(trees, index, d, lexicon, embedder, reads_any_word=reads_any_word)
         if np.count_nonzero(trees.roles) * d > BATCH_ELEMENTS:
             return phrases
         return replace(phrases, _whole=phrases._batch(np.arange(len(trees))))
@@ -192,7 +199,8 @@ class EncodedPhrases:
 
     @property
     def _is_unknown(self) -> np.ndarray:
-        return (self.trees.rows < 0) & self.trees.is_content & (self.lexicon is not None)
+        needs_row = self.lexicon is not None and not self.reads_any_word
+        return (self.trees.rows < 0) & self.trees.is_content & needs_row
 
     def _batch(self, ids: np.ndarray) -> WordBatch:
         if self._whole is None:

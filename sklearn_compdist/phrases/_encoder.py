@@ -18,6 +18,8 @@ from sklearn_compdist.phrases._encoded import EncodedPhrases
 from sklearn_compdist.phrases._phrase import ROLE_TAGS, ROLES
 from sklearn_compdist.phrases._reading import read_trees
 from sklearn_compdist.phrases._senses import SenseEmbedder
+from sklearn_compdist.phrases._transformer import TransformerEmbedder
+from sklearn_compdist.phrases._transformer_space import TransformerSpace
 from sklearn_compdist.phrases._trees import Trees
 from sklearn_compdist.senses import Sense, describe_senses
 from sklearn_compdist.space import CountSpace, Space, is_keyed_vectors
@@ -39,9 +41,11 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         `space`.
     space : Space, str or gensim KeyedVectors, default=None
         The word vectors, fitted or not, or the name of one of the lexicon's. None means
-        "default", which for a corpus is `CountSpace()`.
+        "default", which for a corpus is `CountSpace()`; beside a `TransformerEmbedder` it means
+        `TransformerSpace()`, which then uses that embedder.
     embedder : Embedder, default=None
         Gives each word of a text its vector. None takes the word's one vector in `space`.
+        No word is unknown to a `TransformerEmbedder`.
     senses : "auto" or clusterer, default=None
         What clusters each word's context vectors into senses. "auto", the recommended setting,
         cuts Ward's tree into 50 fine senses. Any estimator with `fit_predict` works, such as
@@ -164,7 +168,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         """
         self._check_parameters()
         self.lexicon_ = as_lexicon(self.corpus).select(
-            self.space,
+            self._space(),
             senses=None if self.senses is None else self._sense_settings(),
             active_only=bool(self.active_only),
             n_jobs=self.n_jobs,
@@ -174,6 +178,11 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         word = read_trees(["a"], self.lexicon_)[0]
         self._n_dimensions = Embedding.of(self.embedder_.embed(word, self.lexicon_)).table.shape[1]
         if self.lexicon_.inventory is not None:
+            if (d := self.lexicon_.vectors.shape[1]) != self._n_dimensions:
+                raise ValueError(
+                    f"Senses are vectors of the space, which has {d} dimensions, but the "
+                    f"embedder gives {self._n_dimensions}. Choose a space that matches it."
+                )
             rule = {name: getattr(self, name) for name in _SENSE_RULE}
             self.embedder_ = SenseEmbedder(self.embedder_, **rule)
         return self
@@ -192,10 +201,11 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         """
         check_is_fitted(self)
         trees, index = read_trees(X, self.lexicon_, self.pattern, self.parser)
+        reads_any_word = isinstance(self.embedder, TransformerEmbedder)
         if self.handle_unknown == "error":
-            _refuse_unknown(trees, index, refuse_empty=self.parser is None)
+            _refuse_unknown(trees, index, not reads_any_word, refuse_empty=self.parser is None)
         phrases = EncodedPhrases.from_trees(
-            trees, index, self.lexicon_, self.embedder_, self._n_dimensions
+            trees, index, self.lexicon_, self.embedder_, self._n_dimensions, reads_any_word
         )
         return replace(phrases, labels=X.index) if hasattr(X, "iloc") else phrases
 
@@ -265,6 +275,14 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             self.lexicon_.inventory, self.lexicon_.words[row], n_words, n_examples
         )
 
+    def _space(self) -> Space | str | None:
+        """Senses and tensors are made of the space's vectors, which must match the embedder's."""
+        if isinstance(self.embedder, TransformerEmbedder):
+            space = TransformerSpace() if self.space is None else self.space
+            if isinstance(space, TransformerSpace) and space.embedder is None:
+                return clone(space).set_params(embedder=self.embedder)
+        return self.space
+
     def _check_parameters(self) -> None:
         is_clusterer = hasattr(self.senses, "fit_predict") and not isinstance(self.senses, type)
         if not (is_clusterer or self.senses is None or self.senses == "auto"):
@@ -319,11 +337,14 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         return tags
 
 
-def _refuse_unknown(trees: Trees, index: np.ndarray, refuse_empty: bool) -> None:
-    is_word = [any(map(str.isalnum, form)) if form else refuse_empty for form in trees.forms]
-    unknown = np.flatnonzero(
-        (trees.rows < 0) & trees.is_content & np.take(is_word, trees.form_ids)
-    )
+def _refuse_unknown(
+    trees: Trees, index: np.ndarray, refuse_words: bool, refuse_empty: bool
+) -> None:
+    is_word = [
+        refuse_words and any(map(str.isalnum, form)) if form else refuse_empty
+        for form in trees.forms
+    ]
+    unknown = np.flatnonzero((trees.rows < 0) & trees.is_content & np.take(is_word, trees.form_ids))
     if not len(unknown):
         return
     texts = trees.text_of_word[unknown]
