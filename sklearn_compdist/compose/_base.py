@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._arrays import slices
 from sklearn_compdist._validation import check_dense_size, check_option
-from sklearn_compdist.compose._fallback import mixture, negate, rescue
+from sklearn_compdist.compose._fallback import add_rich, mixture, negate, rescue, split_adjuncts
 from sklearn_compdist.compose._nodes import Decision, Forest, Node
 from sklearn_compdist.compose._pairs import ComposedPairs
 from sklearn_compdist.compose._parts import Part
@@ -52,6 +52,9 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
     _container: str | None = None
     # Short phrases are composed this many numbers at a time, to stay in the processor's cache.
     _batch_elements: ClassVar[int] = 1 << 16
+    # A formula made for two or three words may lose the others: a long product vanishes, and a
+    # small weight shrinks at each step. Such a model only adds the roles that it was not made for.
+    _adds_adjuncts: ClassVar[bool] = False
 
     def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Compose dependents with their heads.
@@ -82,10 +85,14 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         -------
         ndarray of shape (n, d)
         """
-        vectors = node.vectors
+        vectors, adjuncts = node.vectors, tuple[Node, ...]()
+        if self._adds_adjuncts:
+            node, adjuncts = split_adjuncts(node)
         for dependent in node.dependents:
             vectors = self.combine(dependent.vectors, vectors)
-        return vectors
+        if self._adds_adjuncts and not node.is_strict and node.dependents:
+            vectors = add_rich(rescue(node, vectors), node.dependents)
+        return mixture(vectors, adjuncts) if adjuncts else vectors
 
     def needs(self) -> Needs:
         """Say what the fitted composer asks of a lexicon besides vectors, for `save_bundle`."""

@@ -1,5 +1,7 @@
 """What all composers do with the parts of a sentence for which their model has no formula."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from sklearn_compdist._arrays import unit_rows
@@ -7,6 +9,31 @@ from sklearn_compdist.compose._nodes import Node
 
 # A dependent's weight in the mixture, by its role. Its head has 1.
 _WEIGHTS = {"preposition": 0.4, "word": 0.4, "noun": 0.7}
+_ADJUNCTS = ("clause", "conjunct", "preposition")
+_ADJUNCTS_IN_TEXT = (*_ADJUNCTS, "verb", "noun", "word")  # A Phrase may mean anything by these.
+
+
+def split_adjuncts(node: Node) -> tuple[Node, tuple[Node, ...]]:
+    """The node with its arguments, adjectives, compounds and relative clauses; and the rest."""
+    roles = _ADJUNCTS if node.is_strict else _ADJUNCTS_IN_TEXT
+    if adjuncts := tuple(each for each in node.dependents if each.role in roles):
+        node = node._replace(dependents=tuple(d for d in node.dependents if d.role not in roles))
+    return node, adjuncts
+
+
+def add_rich(vectors: np.ndarray, dependents: Iterable[Node]) -> np.ndarray:
+    """Add each dependent that holds a number, a negation or a phrase, lest a formula erase that."""
+    for dependent in dependents:
+        if dependent.forest and (is_rich := dependent.forest.has_adjuncts[dependent.words]).any():
+            mixed = unit_rows(vectors) + 0.7 * unit_rows(dependent.vectors)
+            vectors = np.where(is_rich[:, None], mixed, vectors)
+    return vectors
+
+
+def weighted_by_role(vectors: list[np.ndarray]) -> np.ndarray:
+    """Add unit vectors with weights that fall from 1 to 1/2, which keeps their roles apart."""
+    weights = np.linspace(1, 0.5, len(vectors))
+    return np.sum([w * unit_rows(each) for w, each in zip(weights, vectors, strict=True)], axis=0)
 
 
 def mixture(head: np.ndarray, dependents: tuple[Node, ...]) -> np.ndarray:

@@ -16,7 +16,7 @@ from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist._validation import DefaultPartsMixin
 from sklearn_compdist.compose._base import Composed, Composer, as_vectors
-from sklearn_compdist.compose._fallback import rescue
+from sklearn_compdist.compose._fallback import add_rich, rescue, weighted_by_role
 from sklearn_compdist.compose._mixtures import MultiplicativeComposer
 from sklearn_compdist.compose._nodes import Node
 from sklearn_compdist.compose._parts import Part
@@ -100,14 +100,7 @@ class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
             result = self._apply(node, dict.fromkeys(roles) | filled)
         else:
             return node.vectors
-        # Contraction all but erases a number, a negation or a phrase inside an argument. So such
-        # an argument is added to the result as well.
-        for argument in arguments.values() if isinstance(result, np.ndarray) else ():
-            if node.forest and (is_rich := node.forest.has_adjuncts[argument.words]).any():
-                vectors = np.asarray(result)
-                mixed = unit_rows(vectors) + 0.7 * unit_rows(argument.vectors)
-                result = np.where(is_rich[:, None], mixed, vectors)
-        return result
+        return add_rich(result, arguments.values()) if isinstance(result, np.ndarray) else result
 
     @abstractmethod
     def _leave_gap(self, node: Node, filled: Arguments, gap: str) -> np.ndarray:
@@ -124,6 +117,7 @@ class WordTensor:
 
     factors: FactoredTensor
     key: Any
+    is_stand_in: bool = False  # Whether it is made of the word's vector, for lack of uses.
 
 
 class TensorComposer(FunctionalComposer):
@@ -198,7 +192,13 @@ class TensorComposer(FunctionalComposer):
             results = []
             for tensor, members in self._tensors(node, group, tuple(arguments)):
                 given = {r: None if v is None else v[members] for r, v in arguments.items()}
-                results.append((members, formula(tensor, given)))
+                result = formula(tensor, given)
+                if tensor.is_stand_in and not node.is_strict and isinstance(result, np.ndarray):
+                    # v ⊗ v is symmetric, and a regression with no examples ignores its input.
+                    node.record(members, fell_back=True)
+                    vectors = [each for each in given.values() if each is not None]
+                    result = unit_rows(result) + weighted_by_role(vectors)
+                results.append((members, result))
             return results
 
         groups = [group for _, group in group_by(node.rows)]
@@ -228,7 +228,8 @@ class TensorComposer(FunctionalComposer):
             if takes_uses:
                 node.record(group, n_uses=0, n_tensor_uses=0)
             for slot, members in group_by(slots[words]):
-                yield self._from_vector(table[slot], len(roles)), group[members]
+                factors = self._from_vector(table[slot], len(roles))
+                yield WordTensor(factors, None, is_stand_in=takes_uses), group[members]
             return
         builder_key = (
             self._tensor_key or fingerprint(self.tensor_),
@@ -251,9 +252,9 @@ class TensorComposer(FunctionalComposer):
         contexts = Contexts((lexicon.vectors,) * len(roles), uses.arguments)
         return factors_of(fit_builder(self.tensor_, contexts))
 
-    def _from_vector(self, vector: np.ndarray, arity: int) -> WordTensor:
+    def _from_vector(self, vector: np.ndarray, arity: int) -> FactoredTensor:
         """A word with no uses to learn from falls back on its Kronecker tensor."""
         takes_vector = getattr(self.tensor_, "learns_from", None) == "vector"
         contexts = Contexts((vector[None],) * arity, np.zeros((1, arity), np.intp))
         builder = fit_builder(self.tensor_ if takes_vector else KroneckerTensor(), contexts)
-        return WordTensor(factors_of(builder), None)
+        return factors_of(builder)

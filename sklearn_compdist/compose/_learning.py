@@ -32,6 +32,7 @@ _PHRASES_PER_WORD = 10
 class LearningComposer(Composer, ABC):
     """Takes its weights from its parameters, else from the y of `fit`, else from the corpus."""
 
+    _adds_adjuncts = True
     relations: str | Sequence[str]
     max_examples: int
 

@@ -9,11 +9,9 @@ from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.compose._base import Composer
-from sklearn_compdist.compose._fallback import mixture, rescue
 from sklearn_compdist.compose._nodes import Decision, Forest, Node
 from sklearn_compdist.compose._parts import Part
 
-_ADDED_ROLES = ("clause", "conjunct", "preposition")
 _MAX_AXES = 8
 
 
@@ -65,9 +63,6 @@ class AdditiveComposer(Composer):
 class MultiplicativeComposer(Composer):
     """The element-wise product p = u ⊙ v.
 
-    A product of many words would vanish. So in a sentence, only arguments, adjectives, compounds
-    and relative clauses multiply, and the other dependents are added to that at unit length.
-
     Examples
     --------
     >>> from sklearn_compdist import MultiplicativeComposer
@@ -76,16 +71,10 @@ class MultiplicativeComposer(Composer):
     array([[ 0., 48.,  8., 40.,  0.]])
     """
 
+    _adds_adjuncts = True
+
     def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         return u * v
-
-    def compose_node(self, node: Node) -> np.ndarray:
-        roles = _ADDED_ROLES if node.is_strict else (*_ADDED_ROLES, "verb", "noun", "word")
-        added = tuple(each for each in node.dependents if each.role in roles)
-        if not added:
-            return super().compose_node(node)
-        node = node._replace(dependents=tuple(d for d in node.dependents if d.role not in roles))
-        return mixture(rescue(node, super().compose_node(node)), added)
 
 
 class CircularConvolutionComposer(Composer):
@@ -97,6 +86,8 @@ class CircularConvolutionComposer(Composer):
     >>> CircularConvolutionComposer().fit_transform([[[0, 1, 0], [1, 2, 3]]])
     array([[3., 1., 2.]])
     """
+
+    _adds_adjuncts = True
 
     def combine(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         return fft.irfft(fft.rfft(u) * fft.rfft(v), u.shape[-1])

@@ -8,10 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from sklearn_compdist._arrays import slices, unit_rows
+from sklearn_compdist._arrays import slices
 from sklearn_compdist._cache import cached, memoized
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist._parallel import parallel_map
+from sklearn_compdist.compose._fallback import weighted_by_role
 from sklearn_compdist.exceptions import PhraseShapeError
 from sklearn_compdist.tensors import BLOCK_ELEMENTS, FactoredTensor
 
@@ -66,17 +67,13 @@ class Part:
         return result * [core.toarray() for core in cores]
 
     def flatten(self) -> np.ndarray:
-        """A vector for each phrase: its sums along each axis, at unit length, added up.
-
-        Their weights fall from 1 for the subject's axis to 1/2, which keeps the roles apart.
-        """
+        """A vector for each phrase: its sums along each axis, weighted by role."""
         if self.operands:
             raise PhraseShapeError("A regression's matrix has no vector. Set verb_phrase='vector'.")
         sums = list(self.scales)
         if self.core is not None:
             sums = [scale * self.core.contract(self.scales, k) for k, scale in enumerate(sums)]
-        weights = np.linspace(1, 0.5, len(sums))
-        return np.sum([w * unit_rows(each) for w, each in zip(weights, sums, strict=True)], axis=0)
+        return weighted_by_role(sums)
 
     def is_zero(self) -> np.ndarray:
         """Mark the phrases that have vanished."""

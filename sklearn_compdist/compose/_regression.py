@@ -119,10 +119,10 @@ class RegressionComposer(TensorComposer):
         rows, weights, *tables = cached(("regression", *key), learn, mapped=True).values()
         return FactoredTensor(tuple(tables), rows, weights)
 
-    def _from_vector(self, vector: np.ndarray, arity: int) -> WordTensor:
+    def _from_vector(self, vector: np.ndarray, arity: int) -> FactoredTensor:
         """One example, which leaves only the bias."""
         contexts = Contexts((vector[None],) * arity, np.zeros((1, arity), np.intp))
-        return WordTensor(self._regress(contexts, vector[None]), None)
+        return self._regress(contexts, vector[None])
 
     def _regress(self, contexts: Contexts, phrases: np.ndarray) -> FactoredTensor:
         factors = factors_of(fit_builder(self.tensor_, contexts, phrases))

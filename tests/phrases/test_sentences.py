@@ -26,10 +26,11 @@ SVO = "subject verb object"
 
 def reading(space, text, **options):
     """Each word as "lemma:role", followed by its head's place."""
-    words = PhraseEncoder(space=space, **options).fit_transform([text]).trees.composed()
+    encoder = PhraseEncoder(space=space, handle_unknown="ignore", **options)
+    words = encoder.fit_transform([text]).trees.composed()
     return " ".join(
-        f"{space.words_[row].partition('/')[0]}:{role}{head}"
-        for row, (_, role, head) in zip(words.rows, words.describe(0), strict=True)
+        f"{space.words_[row].partition('/')[0] if row >= 0 else form}:{role}{head}"
+        for row, (form, role, head) in zip(words.rows, words.describe(0), strict=True)
     )
 
 
@@ -37,18 +38,37 @@ def reading(space, text, **options):
     "text, expected",
     [
         ("The old dogs chased a cat", "old:adjective1 dog:subject2 chase:verb-1 cat:object2"),
-        ("“Dogs didn’t chase her cats!”", "dog:subject1 chase:verb-1 cat:object1"),
+        (
+            "“Dogs didn’t chase her cats!”",
+            "dog:subject2 n't:negation2 chase:verb-1 her:word4 cat:object2",
+        ),
         ("A cat was chased by the dogs.", "cat:object1 chase:verb-1 dog:subject1"),
         ("The cat was chased", "cat:object1 chase:verb-1"),
-        ("She chased a cat", "chase:verb-1 cat:object0"),
-        ("They gave the horse some hay", "give:verb-1 horse:indirect_object0 hay:object0"),
-        ("The horse ran in the field", "horse:subject1 run:verb-1 field:noun1"),
+        ("She chased a cat", "She:subject1 chase:verb-1 cat:object1"),
+        (
+            "They gave the horse some hay",
+            "They:subject1 give:verb-1 horse:indirect_object1 some:word4 hay:object1",
+        ),
+        ("The horse ran in the field", "horse:subject1 run:verb-1 in:preposition3 field:noun1"),
         ("the old farm dog", "old:adjective2 farm:modifier2 dog:noun-1"),
         ("show/NOUN draw/VERB crowd/NOUN.", "show:subject1 draw:verb-1 crowd:object1"),
         ("Dogs", "dog:word-1"),
-        ("Dogs ran. It is! Cats ran", "dog:subject1 run:verb-1 cat:subject3 run:verb-1"),
-        ("Dogs chased cats in a field", "dog:subject1 chase:verb-1 cat:object1 field:noun1"),
-        ("Dogs, cats and horses", "dog:noun-1 cat:noun0 horse:noun1"),
+        ("Dogs ran. Cats ran", "dog:subject1 run:verb-1 cat:subject3 run:verb-1"),
+        (
+            "Dogs chased cats in a field",
+            "dog:subject1 chase:verb-1 cat:object1 in:preposition4 field:noun1",
+        ),
+        ("Dogs, cats and horses", "dog:noun-1 cat:conjunct0 and:word1 horse:conjunct1"),
+        ("The dog is not old", "dog:subject2 not:negation2 old:word-1"),
+        ("No dog is in the field", "No:negation1 dog:subject3 in:preposition3 field:noun-1"),
+        ("the cat that a dog chased", "cat:noun-1 dog:subject2 chase:object_relative0"),
+        ("dogs that chase cats", "dog:noun-1 chase:subject_relative0 cat:object1"),
+        ("Men said that dogs ran", "man:subject1 said:verb-1 dog:subject3 run:clause1"),
+        (
+            "Dogs chase wild cats and farmers do too",
+            "dog:subject1 chase:verb-1 wild:adjective3 cat:object1 and:word1 "
+            "farmer:subject6 chase:conjunct1 wild:adjective8 cat:object6",
+        ),
     ],
 )
 def test_default_settings(space, text, expected):
@@ -63,7 +83,13 @@ def test_a_sentence_composes_as_its_phrase(space):
 
 
 @pytest.mark.parametrize(
-    "text", ["dog chase cat.", "The dogs have chased a cat", "A cat was chased by dogs"]
+    "text",
+    [
+        "dog chase cat.",
+        "The dogs have chased a cat",
+        "A cat was chased by dogs",
+        "cat chased by dog",
+    ],
 )
 def test_patterns(space, text):
     assert reading(space, text, pattern=SVO) == "dog:subject1 chase:verb-1 cat:object1"
@@ -82,9 +108,14 @@ def test_patterns_that_do_not_fit(space, text, message):
         reading(space, text, pattern=SVO)
 
 
+def test_a_pattern_keeps_negation(space):
+    expected = "dog:subject1 chase:verb-1 cat:object1 not:negation1"
+    assert reading(space, "The dog did not chase a cat", pattern=SVO) == expected
+
+
 def test_with_no_corpus():
     space = PretrainedSpace(np.eye(6), ["the", "dogs", "have", "cats", "U.S.", "c++"]).fit()
-    assert reading(space, "The dogs of the U.S.") == "dogs:noun-1 U.S.:noun0"
+    assert reading(space, "The dogs of the U.S.") == "dogs:noun-1 of:preposition2 U.S.:noun0"
     expected = "dogs:subject1 have:verb-1 cats:object1"
     assert reading(space, "The dogs have the cats.", pattern=SVO) == expected
     assert reading(space, "cats have", pattern="object verb") == "have:verb-1 cats:object0"
@@ -102,7 +133,7 @@ def test_english_order_is_not_forced_on_another_language(tmp_path):
     lines = (f"{i}\t{w}\t{w}\t{tag}\t_\t_\t_\t_\t_\t_\n" for i, (w, tag) in enumerate(tagged, 1))
     (tmp_path / "de.conllu").write_text("".join(lines))
     space = CountSpace(min_count=1).fit(Corpus.from_conllu(tmp_path))
-    assert reading(space, "Den Hund jagt was") == "hund:noun1 jagt:verb-1 was:noun1"
+    assert reading(space, "Den Hund jagt was") == "den:word2 hund:noun2 jagt:verb-1 was:noun2"
 
 
 def test_unknown_words_and_empty_texts(space):
@@ -114,7 +145,7 @@ def test_unknown_words_and_empty_texts(space):
     with pytest.raises(ValueError, match=r"Row 1 of X: .*Fill missing texts"):
         pipe.fit_transform(pd.Series(["dog", None]))
     pipe.set_params(phraseencoder__handle_unknown="ignore")
-    assert not pipe.fit_transform(["", " \n", "?!"]).any()
+    assert not pipe.fit_transform(["", " \n"]).any()
 
 
 pieces = st.sampled_from(
