@@ -21,6 +21,8 @@ from sklearn_compdist import (
     Space,
     SubstitutionSimilarity,
     TensorBuilder,
+    TransformerEmbedder,
+    TransformerSpace,
     WardPearsonSenseInducer,
 )
 
@@ -29,6 +31,7 @@ CLASSES = [
     for cls in map(vars(sklearn_compdist).get, sklearn_compdist.__all__)
     if inspect.isclass(cls) and issubclass(cls, BaseEstimator)
     if cls not in (Composer, Space, TensorBuilder, WardPearsonSenseInducer)
+    if cls.__name__ not in ("SenseInducer", "Senses")  # They have checks of their own.
     if not inspect.isabstract(cls) and hasattr(cls, "fit")
 ]
 
@@ -50,6 +53,10 @@ class Case:
             self.fit_on = encoder.fit_transform(phrases)
         elif cls is PretrainedSpace:
             self.estimator = cls(rng.random((4, 3)), ["dog", "cat", "draw", "old"])
+            self.fit_on = corpus
+        elif cls is TransformerSpace:
+            pytest.importorskip("sentence_transformers")
+            self.estimator = cls(TransformerEmbedder("sentence-transformers/all-MiniLM-L6-v2"))
             self.fit_on = corpus
         elif issubclass(cls, Composer):
             self.fit_on = encoder.fit_transform(phrases)

@@ -235,12 +235,12 @@ class Lexicon(ABC):
         """The number of tokens of each row's word; 0 if the text lacks it."""
 
         def compute() -> np.ndarray:
-            counts = np.zeros(len(self.vectors) + 1, np.int64)
+            counts = np.zeros(len(self.words) + 1, np.int64)
             if self.index is not None:
                 counts[self.space.corpus_rows(self.index)] = self.index.word_counts
             return counts[:-1]
 
-        return memoized(("counts", self._words_key), compute, 8 * len(self.vectors))
+        return memoized(("counts", self._words_key), compute, 8 * len(self.words))
 
     def rows_with_tag(self, tag: str) -> np.ndarray:
         """Return the row of each word of `index` that may have this tag, and -1 for the others."""
@@ -325,11 +325,20 @@ class Lexicon(ABC):
             table[new] = np.pad(found, padding, constant_values=-1)
         return table[rows]
 
-    @abstractmethod
     def phrase_vectors(
         self, row: int, roles: tuple[str, ...], phrases: Sequence[Uses]
     ) -> np.ndarray:
         """Return a vector for each of a word's `Uses.frequent_phrases`."""
+        if hasattr(self.space, "phrase_vectors"):  # A transformer reads the phrases itself.
+            arguments = np.array([uses.arguments[0] for uses in phrases])
+            return self.space.phrase_vectors(row, roles, arguments)
+        return self._phrase_vectors(row, roles, phrases)
+
+    @abstractmethod
+    def _phrase_vectors(
+        self, row: int, roles: tuple[str, ...], phrases: Sequence[Uses]
+    ) -> np.ndarray:
+        """The vectors of phrases, from what is known of their uses."""
 
     @cached_property
     def inventory(self) -> SenseInventory | None:

@@ -24,7 +24,7 @@ class CorpusLexicon(Lexicon):
 
     index: Corpus | None
 
-    def phrase_vectors(
+    def _phrase_vectors(
         self, row: int, roles: tuple[str, ...], phrases: Sequence[Uses]
     ) -> np.ndarray:
         """Count each phrase as if it were a word.

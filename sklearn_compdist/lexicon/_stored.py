@@ -93,7 +93,7 @@ class StoredLexicon(Lexicon):
         self._require("fillers")
         return super().fillers(row, role)
 
-    def phrase_vectors(
+    def _phrase_vectors(
         self, row: int, roles: tuple[str, ...], phrases: Sequence[Uses]
     ) -> np.ndarray:
         """Give the phrases that a bundle counted, or else the mean of each phrase's words."""

@@ -177,12 +177,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self.embedder_ = clone(self.embedder or StaticEmbedder(self.handle_unknown))
         word = read_trees(["a"], self.lexicon_)[0]
         self._n_dimensions = Embedding.of(self.embedder_.embed(word, self.lexicon_)).table.shape[1]
+        self._check_dimensions()
         if self.lexicon_.inventory is not None:
-            if (d := self.lexicon_.vectors.shape[1]) != self._n_dimensions:
-                raise ValueError(
-                    f"Senses are vectors of the space, which has {d} dimensions, but the "
-                    f"embedder gives {self._n_dimensions}. Choose a space that matches it."
-                )
             rule = {name: getattr(self, name) for name in _SENSE_RULE}
             self.embedder_ = SenseEmbedder(self.embedder_, **rule)
         return self
@@ -282,6 +278,17 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             if isinstance(space, TransformerSpace) and space.embedder is None:
                 return clone(space).set_params(embedder=self.embedder)
         return self.space
+
+    def _check_dimensions(self) -> None:
+        is_foreign = isinstance(self.embedder, TransformerEmbedder) and not isinstance(
+            self.space_, TransformerSpace
+        )
+        must_match = is_foreign or self.senses is not None
+        if must_match and (d := self.space_.vectors_.shape[1]) != self._n_dimensions:
+            raise ValueError(
+                f"The space has {d} dimensions, but the embedder gives {self._n_dimensions}. "
+                "Senses and tensors need the two to match; with space=None a transformer's do."
+            )
 
     def _check_parameters(self) -> None:
         is_clusterer = hasattr(self.senses, "fit_predict") and not isinstance(self.senses, type)
