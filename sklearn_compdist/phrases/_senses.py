@@ -16,7 +16,7 @@ from sklearn_compdist.senses import SenseInventory, WordSenses, mean_vectors
 
 _CONTEXT_ELEMENTS = 1 << 17  # A batch of contexts stays in the processor's cache.
 _SENTENCE_REACH = 50  # In a long text, the words that count as a word's sentence.
-_TOPIC_REACH, _TOPIC_WEIGHT = 15, 0.5
+_TOPIC_REACH, _TOPIC_WEIGHT = 15, 3  # A neighbour is within this reach too, so it counts 4.
 
 
 class SenseChoice(NamedTuple):
@@ -111,7 +111,7 @@ def context_links(words: Trees, inventory: SenseInventory) -> tuple[np.ndarray, 
     """The sorted pairs of a word and a word of its context, of shape (2, n), and their weights.
 
     A word's nearest neighbours may say nothing, as in "this plant has ...". So in a text that is
-    more than a plain clause, its other content words count too, though less.
+    more than a plain clause, its other content words count too, and nearly as much.
     """
     texts = words.text_of_word
     if inventory.context == "dependency":
