@@ -140,7 +140,7 @@ class _Lexicon(Lexicon):
             raise not_stored("these neighbourhoods")
         return np.where(rows[:, None] < 0, -1, table[self.arrays["own_rows"].searchsorted(rows)])
 
-    def phrase_vectors(
+    def _phrase_vectors(
         self, row: int, roles: tuple[str, ...], phrases: Sequence[Uses]
     ) -> np.ndarray:
         numbers = {key: number for number, key in enumerate(self.arrays["phrase_keys"].tolist())}

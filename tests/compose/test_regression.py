@@ -93,7 +93,7 @@ def test_tensors_are_learnt_once_for_each_setting(encoder, monkeypatch):
     assert not np.allclose(
         RegressionComposer(RegressionTensor(alpha=1e9)).fit_transform(encoded), first
     )
-    monkeypatch.delattr(CorpusLexicon, "phrase_vectors")
+    monkeypatch.setattr(CorpusLexicon, "phrase_vectors", None)
     assert_array_equal(RegressionComposer().fit_transform(encoded), first)
 
 
