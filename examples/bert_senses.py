@@ -1,14 +1,12 @@
 """Induce the senses of a word from BERT's contextual vectors.
 
-The inducer takes any array of context vectors. This example needs `torch` and `transformers`,
-and downloads DistilBERT on first use.
+The inducer takes any array of context vectors. This example needs the extra `neural`, and
+downloads DistilBERT on first use.
 """
 
-import torch
 from sklearn.metrics import adjusted_rand_score
-from transformers import AutoModel, AutoTokenizer
 
-from sklearn_compdist import WardPearsonSenseInducer
+from sklearn_compdist import TransformerEmbedder, WardPearsonSenseInducer
 
 MODEL, WORD = "distilbert/distilbert-base-uncased", "bank"
 SENTENCES = {
@@ -32,13 +30,8 @@ SENTENCES = {
 texts = [text for group in SENTENCES.values() for text in group]
 meanings = [meaning for meaning, group in SENTENCES.items() for _ in group]
 
-tokenizer, model = AutoTokenizer.from_pretrained(MODEL), AutoModel.from_pretrained(MODEL)
-batch = tokenizer(texts, padding=True, return_tensors="pt")
-with torch.inference_mode():
-    states = model(**batch).last_hidden_state
-# The vector of the word's first piece in each sentence.
-places = [batch.char_to_token(row, text.index(WORD)) for row, text in enumerate(texts)]
-contexts = states[range(len(texts)), places].numpy()
+spans = [(text.index(WORD), text.index(WORD) + len(WORD)) for text in texts]
+contexts = TransformerEmbedder(MODEL, layers="middle").embed_spans(texts, spans)
 
 inducer = WardPearsonSenseInducer().fit(contexts)
 for label, text in sorted(zip(inducer.labels_, texts, strict=True)):

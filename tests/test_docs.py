@@ -25,6 +25,7 @@ from sklearn_compdist.datasets._sentences import SentenceWriter
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PARSER = "en_core_web_sm"
+NEURAL = re.compile(r"Transformer(Embedder|Space)|make_peer|best-neural|sentence-transformers/")
 # A cluster on this machine stands in for this address.
 SCHEDULER = "tcp://scheduler:8786"
 # Left out here: .ci/run installs and checks the project, and the benchmarks need real data.
@@ -99,6 +100,8 @@ def test_page_runs(page, inputs, tmp_path, monkeypatch, cold_cache, request):
         if PARSER in code and not find_spec(PARSER):
             needs_parser = True
             continue
+        if NEURAL.search(code):
+            pytest.importorskip("sentence_transformers", reason="The rest needs the extra neural")
         if SCHEDULER in code:
             code = code.replace(SCHEDULER, request.getfixturevalue("scheduler"))
         if language == "python":

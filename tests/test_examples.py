@@ -14,8 +14,8 @@ EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_example_runs(example, tmp_path):
-    if example.stem == "bert_senses" and not find_spec("transformers"):
-        pytest.skip("transformers is not installed")
+    if example.stem == "bert_senses" and not find_spec("sentence_transformers"):
+        pytest.skip("the extra neural is not installed")
     process = subprocess.run(
         [sys.executable, example],
         cwd=tmp_path,

@@ -24,7 +24,7 @@ def load_network(name: str | PathLike[str], device: str | None, dtype: str) -> "
         return _load(str(name), device, dtype, tuple(files))
 
 
-@lru_cache(2)
+@lru_cache(4)
 def _load(name: str, device: str | None, dtype: str, files: tuple) -> "Network":
     try:
         import torch
@@ -43,7 +43,7 @@ def _load(name: str, device: str | None, dtype: str, files: tuple) -> "Network":
     if model.device.type == "cpu" and dtype == "float32" and torch.backends.mkldnn.is_available():
         for module in model[0].modules():
             if type(module) is torch.nn.Linear:
-                module.forward = partial(_linear_by_onednn, module)  # type: ignore[method-assign]
+                module.forward = partial(_linear_by_onednn, module)
     return Network(model.eval())
 
 
