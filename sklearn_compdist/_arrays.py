@@ -1,6 +1,6 @@
 """Small array routines that every subpackage needs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,15 @@ def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         codes = inverse * (int(column.max(initial=0)) + 1) + column
         _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
     return rows[first], inverse
+
+
+def for_each_distinct(
+    function: Callable[[int, int], int], first: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    """Apply a function to pairs of numbers from 0 up, calling it once for equal pairs."""
+    base = int(second.max(initial=0)) + 1
+    codes, inverse = np.unique(first.astype(np.int64) * base + second, return_inverse=True)
+    return np.array([function(*divmod(code, base)) for code in codes.tolist()], np.int32)[inverse]
 
 
 def unit_rows(vectors: Any) -> np.ndarray:

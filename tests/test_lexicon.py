@@ -16,6 +16,7 @@ import sklearn_compdist as cd
 from sklearn_compdist import Lexicon
 from sklearn_compdist.exceptions import CorpusError, FormatError, UnknownWordError
 from sklearn_compdist.experiments import MODELS, make_model, make_sense_model
+from sklearn_compdist.text import TAGS
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +53,14 @@ def test_answers_are_those_of_the_corpus(live, stored, corpus):
             assert next(uses) == next(uses)
     for word, role in [("draw", "object"), ("crowd", "adjective"), ("crowd", "modifier")]:
         assert_array_equal(*(each.fillers(live.find(word), role) for each in (live, stored)))
+
+
+def test_the_table_of_forms_answers_as_single_look_ups_do(live, stored, corpus):
+    forms = [form for form, _ in corpus.forms(np.ones(len(corpus.words), bool))]
+    forms += [*map(str.upper, forms), "snark", "", "a.b"]
+    tokens = np.indices((len(forms), len(TAGS))).reshape(2, -1)
+    assert len(forms) > 500
+    assert_array_equal(stored.find_forms(forms, *tokens), live.find_forms(forms, *tokens))
 
 
 @pytest.mark.parametrize("model", [*MODELS, "best"])

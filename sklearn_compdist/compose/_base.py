@@ -101,7 +101,7 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
     def decisions(self, batch: WordBatch) -> list[Decision]:
         """Compose a batch, and return what `Node.record` was told on the way."""
         log: list[Decision] = []
-        list(self._compose_batch(Forest(batch, log)))
+        list(self._compose_batch(batch, log))
         return log
 
     def fallbacks(self, X: EncodedPhrases) -> np.ndarray:
@@ -120,7 +120,7 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         for batch in X.batches() if not X.trees.is_strict.all() else ():
             log: list[Decision] = []
             with np.errstate(over="ignore", invalid="ignore"):
-                for texts, result in self._compose_batch(Forest(batch, log)):
+                for texts, result in self._compose_batch(batch, log):
                     orders[batch.ids[texts]] = len(result.shape) if isinstance(result, Part) else 1
             words = [decision.words for decision in log if "fell_back" in decision.facts]
             fell_back[batch.ids[batch.words.text_of_word[np.concatenate([orders[:0], *words])]]] = (
@@ -258,7 +258,7 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
         composed = (
             (batch.ids[texts], result)
             for batch in phrases.batches()
-            for texts, result in self._compose_batch(Forest(batch))
+            for texts, result in self._compose_batch(batch)
         )
         with np.errstate(over="ignore", invalid="ignore"):  # What overflows is dealt with below.
             result = _assemble(phrases, composed, type(self).__name__)
@@ -268,9 +268,11 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
             result = result.flatten((is_free & (np.ptp(result.orders, axis=1) > 0))[:, None])
         return result
 
-    def _compose_batch(self, forest: Forest) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
+    def _compose_batch(
+        self, batch: WordBatch, log: list[Decision] | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
         """Yield some texts of a batch at a time, by their indices, with what they compose to."""
-        words, d = forest.batch.words, forest.batch.embedding.table.shape[1]
+        forest, words, d = Forest(batch, log), batch.words, batch.embedding.table.shape[1]
         texts = words.text_of_word[forest.roots]
         is_whole = np.bincount(texts)[texts] == 1
         roots, whole_texts = forest.roots[is_whole], texts[is_whole]

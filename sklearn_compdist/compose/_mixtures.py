@@ -7,10 +7,13 @@ import numpy as np
 from scipy import fft
 from sklearn.utils import check_scalar
 
-from sklearn_compdist._arrays import unit_rows
+from sklearn_compdist._arrays import slices, unit_rows
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.compose._base import Composer
+from sklearn_compdist.compose._fallback import negate
 from sklearn_compdist.compose._nodes import Decision, Forest, Node
 from sklearn_compdist.compose._parts import Part
+from sklearn_compdist.phrases import ROLES, WordBatch
 
 _MAX_AXES = 8
 
@@ -59,6 +62,41 @@ class AdditiveComposer(Composer):
         own = node._replace(vectors=unit_rows(node.vectors)) if self.normalize else node
         return super().compose_node(own)
 
+    def _compose_batch(
+        self, batch: WordBatch, log: list[Decision] | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
+        """A sum needs no walk over the tree: it is one sparse product, and one more if negated."""
+        if type(self) is not AdditiveComposer:  # A subclass may have another formula.
+            yield from super()._compose_batch(batch, log)
+            return
+        words, (table, slots, *_) = batch.words, batch.embedding
+        scales = (words.roles != ROLES.index("negation")).astype(np.float64)
+        if self.normalize:
+            lengths = np.sqrt(np.einsum("ni,ni->n", table, table, dtype=np.float64))
+            scales /= np.where(lengths > 0, lengths, 1)[slots]
+        is_negated = words.is_under_negation
+        plain, negated = scales * ~is_negated, scales * is_negated
+        for texts in slices(len(words), max(16, self._batch_elements // table.shape[1])):
+            starts = words.starts[texts.start : texts.stop + 1]
+            sums = _sum_rows(table, slots, plain, starts)
+            if is_negated[starts[0] : starts[-1]].any():
+                sums += negate(_sum_rows(table, slots, negated, starts))
+            yield np.arange(texts.start, texts.stop), sums
+
+
+@kernel(plain_seconds=lambda table, slots, scales, starts: 1e-5 * (starts[-1] - starts[0]))
+def _sum_rows(
+    table: np.ndarray, slots: np.ndarray, scales: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """For each run of words, the sum of their scaled vectors."""
+    sums = np.zeros((len(starts) - 1, table.shape[1]))
+    for text in range(len(sums)):
+        total = sums[text]
+        for word in range(starts[text], starts[text + 1]):
+            if scales[word]:
+                total += scales[word] * table[slots[word]]
+    return sums
+
 
 class MultiplicativeComposer(Composer):
     """The element-wise product p = u ⊙ v.
@@ -105,18 +143,22 @@ class TensorProductComposer(Composer):
     (1, 2, 2)
     """
 
-    def _compose_batch(self, forest: Forest) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
+    def _compose_batch(
+        self, batch: WordBatch, log: list[Decision] | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
+        forest = Forest(batch)
+
         def axes(head: int) -> list[int]:
             dependents = reversed(forest.dependents(head))
             return [*(word for dependent in dependents for word in axes(dependent)), head]
 
-        words, shapes = forest.batch.words, defaultdict(list)
+        words, shapes = batch.words, defaultdict(list)
         is_summed = np.logical_or.reduceat(words.is_negated, words.starts[:-1])
         is_summed |= (words.lengths > _MAX_AXES) & ~words.is_strict
         if is_summed.any():
-            if forest.log is not None:
-                forest.log.append(Decision(words.starts[:-1][is_summed], {"fell_back": True}))
-            for texts, sums in AdditiveComposer(normalize=True)._compose_batch(forest):
+            if log is not None:
+                log.append(Decision(words.starts[:-1][is_summed], {"fell_back": True}))
+            for texts, sums in AdditiveComposer(normalize=True)._compose_batch(batch):
                 yield texts[is_summed[texts]], np.asarray(sums)[is_summed[texts]]
         for text in np.flatnonzero(~is_summed).tolist():
             start, stop = words.starts[text : text + 2]
@@ -127,5 +169,5 @@ class TensorProductComposer(Composer):
             start, stop = words.starts[texts[0] : texts[0] + 2]
             roots = np.flatnonzero(words.heads[start:stop] == 0) + start
             offsets = [word - start for root in roots for word in axes(root)]
-            vectors = (forest.batch.vectors(words.starts[texts] + offset) for offset in offsets)
+            vectors = (batch.vectors(words.starts[texts] + offset) for offset in offsets)
             yield texts, Part(None, tuple(vectors))

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from sklearn_compdist._arrays import for_each_distinct
 from sklearn_compdist._cache import Arrays, memoized
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist.corpus import Corpus, WordIndex
 from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.lexicon._fit import role_fit
-from sklearn_compdist.lexicon._lookup import find_form
+from sklearn_compdist.lexicon._lookup import LOOKUP_TAGS, find_form
 from sklearn_compdist.lexicon._uses import Uses
 from sklearn_compdist.senses import SenseInventory, WardPearsonSenseInducer
 from sklearn_compdist.space import CountSpace, JoinedSpace, Space
@@ -229,6 +230,17 @@ class Lexicon(ABC):
         Words with the part of speech `tag` come first.
         """
         return self._finders[1](form, tag)
+
+    def find_forms(
+        self, forms: Sequence[str], form_ids: np.ndarray, tags: np.ndarray
+    ) -> np.ndarray:
+        """Apply `find_form` to many tokens, given as indices into `forms` and `text.TAGS`."""
+        find = self.find_form if self.index is None else self._finders[1]
+
+        def find_token(form: int, tag: int) -> int:
+            return find(forms[form], LOOKUP_TAGS[tag]) if forms[form] else -1
+
+        return for_each_distinct(find_token, form_ids, tags)
 
     @property
     def counts(self) -> np.ndarray:

@@ -1,7 +1,16 @@
 """Find the word that a token of running text stands for."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from sklearn_compdist.corpus import WordIndex
+from sklearn_compdist.lexicon._stored_words import StoredWords
 from sklearn_compdist.space import Space
+from sklearn_compdist.text import TAGS, fold
+
+# What is looked for, for each tag of a token. A corpus keeps names as nouns.
+LOOKUP_TAGS = [{"PROPN": "NOUN", "X": None}.get(tag, tag) for tag in TAGS]
 
 
 def find_form(index: WordIndex | None, space: Space, form: str, tag: str | None) -> int:
@@ -14,3 +23,30 @@ def find_form(index: WordIndex | None, space: Space, form: str, tag: str | None)
     # The tokeniser takes the last stop off "U.S.".
     readings = [(form, tag), (form, None), *([(f"{form}.", None)] if "." in form else [])]
     return next((row for reading in readings if (row := space.find(*reading)) >= 0), -1)
+
+
+class FormTable:
+    """`find_form` for all the spellings of a stored lexicon at once, with a column for each tag."""
+
+    def __init__(self, index: StoredWords, space: Space) -> None:
+        spellings, word_ids = index._vocabulary.spellings, index.file.arrays["spelling_words"]
+        self.numbers = {spelling: entry for entry, spelling in enumerate(spellings)}
+        numbers = np.fromiter(map(self.numbers.__getitem__, spellings), np.intp, len(spellings))
+        rows, is_joined = space.corpus_rows(index)[word_ids], [" " in word for word in index.words]
+        # From the rarest reading up, so that the commonest is written last.
+        order = np.argsort(-index.file.arrays["spelling_counts"].astype(np.int64), kind="stable")
+        order = order[(rows[order] >= 0) & ~np.take(is_joined, word_ids[order])][::-1]
+        self.rows = np.full((len(spellings) + 1, len(TAGS)), -1, np.int32)
+        self.rows[numbers[order]] = rows[order, None]
+        tags = index.word_tags[word_ids[order]]
+        for column, tag in enumerate(LOOKUP_TAGS):
+            own = order[tags == tag]
+            self.rows[numbers[own], column] = rows[own]
+
+    def find(
+        self, forms: Sequence[str], form_ids: np.ndarray, tags: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each token's row or -1, and whether its form is surely unknown."""
+        numbers = np.array([self.numbers.get(fold(form), -1) for form in forms])
+        is_unknown = (numbers < 0) & np.array(["." not in form for form in forms])
+        return self.rows[numbers[form_ids], tags], is_unknown[form_ids]

@@ -16,6 +16,7 @@ from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist.corpus import ROLES
 from sklearn_compdist.lexicon._base import Lexicon
 from sklearn_compdist.lexicon._file import ArrayFile, report_damage
+from sklearn_compdist.lexicon._lookup import FormTable
 from sklearn_compdist.lexicon._packing import entries_of_word, unpack_matrix
 from sklearn_compdist.lexicon._stored_words import (
     StoredSpace,
@@ -82,6 +83,22 @@ class StoredLexicon(Lexicon):
     @cached_property
     def is_english(self) -> bool:
         return self.file.document["is_english"]
+
+    def find_forms(
+        self, forms: Sequence[str], form_ids: np.ndarray, tags: np.ndarray
+    ) -> np.ndarray:
+        key = ("forms", self.space.fingerprint_)
+        # The table takes as long to make as a few thousand look-ups.
+        if not self.index.is_tagged or (len(forms) < 500 and key not in self.file.unpacked):
+            return super().find_forms(forms, form_ids, tags)
+        if key not in self.file.unpacked:
+            self.file.unpacked[key] = FormTable(self.index, self.space)
+        rows, is_unknown = self.file.unpacked[key].find(forms, form_ids, tags)
+        # A space of pretrained vectors also has words that the corpus lacked.
+        has_own_keys = not isinstance(self.space, StoredSpace) or self.space._record["has_keys"]
+        if len(rest := np.flatnonzero((rows < 0) & (has_own_keys | ~is_unknown))):
+            rows[rest] = super().find_forms(forms, form_ids[rest], tags[rest])
+        return rows
 
     def neighbors(self, rows: np.ndarray, n_neighbors: int) -> np.ndarray:
         if n_neighbors > (self.file.document["neighbors"] or n_neighbors):

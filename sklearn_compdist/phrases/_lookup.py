@@ -1,11 +1,11 @@
 """Find the words of trees in a lexicon."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from sklearn_compdist._arrays import for_each_distinct
 from sklearn_compdist.corpus import grammar, particle_lemma
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases._phrase import ROLE_TAGS, ROLES
@@ -13,12 +13,11 @@ from sklearn_compdist.phrases._trees import Trees
 from sklearn_compdist.text import TAGS
 
 _VERB = TAGS.index("VERB")
-_LOOKUP_TAGS = [{"PROPN": "NOUN", "X": None}.get(tag, tag) for tag in TAGS]
 
 
 def find_phrase_words(trees: Trees, lexicon: Lexicon) -> Trees:
     """Give rows to the words of Phrases, which are lemmas."""
-    rows = _for_each_distinct(
+    rows = for_each_distinct(
         lambda form, role: _find_in_role(lexicon, trees.forms[form], ROLES[role]),
         trees.form_ids,
         trees.roles,
@@ -29,14 +28,10 @@ def find_phrase_words(trees: Trees, lexicon: Lexicon) -> Trees:
 def find_text_words(trees: Trees, lexicon: Lexicon, lemma_ids: np.ndarray) -> Trees:
     """Give rows to tokens: by the lemma where there is one with a vector, and else by the form."""
     forms = trees.forms
-    rows = _for_each_distinct(
-        lambda form, tag: lexicon.find_form(forms[form], _LOOKUP_TAGS[tag]) if forms[form] else -1,
-        trees.form_ids,
-        trees.tags,
-    )
+    rows = lexicon.find_forms(forms, trees.form_ids, trees.tags)
     if len(words := np.flatnonzero(lemma_ids >= 0)):
-        by_lemma = _for_each_distinct(
-            lambda lemma, tag: lexicon.find(f"{forms[lemma]}/{_LOOKUP_TAGS[tag] or 'X'}"),
+        by_lemma = for_each_distinct(
+            lambda lemma, tag: lexicon.find(f"{forms[lemma]}/{TAGS[tag]}"),
             lemma_ids[words],
             trees.tags[words],
         )
@@ -49,6 +44,8 @@ def join_particles(trees: Trees, lexicon: Lexicon) -> tuple[Trees, np.ndarray]:
     particles = np.flatnonzero(
         grammar.relation_kinds(trees.label_names)[trees.labels] == grammar.PARTICLE
     )
+    if not len(particles):
+        return trees, particles
     particles = particles[trees.tags[particles + trees.heads[particles]] == _VERB]
     verbs, rows = particles + trees.heads[particles], trees.rows.copy()
 
@@ -56,18 +53,9 @@ def join_particles(trees: Trees, lexicon: Lexicon) -> tuple[Trees, np.ndarray]:
         verb = lexicon.words[row - 1].removesuffix("/VERB") if row else ""
         return lexicon.find(particle_lemma(verb, trees.forms[particle]), "VERB") if row else -1
 
-    joined = _for_each_distinct(find, rows[verbs] + 1, trees.form_ids[particles])
+    joined = for_each_distinct(find, rows[verbs] + 1, trees.form_ids[particles])
     rows[verbs[joined >= 0]] = joined[joined >= 0]
     return replace(trees, rows=rows), particles[joined >= 0]
-
-
-def _for_each_distinct(
-    find: Callable[[int, int], int], first: np.ndarray, second: np.ndarray
-) -> np.ndarray:
-    """`find` of each pair of numbers, called once for equal pairs."""
-    base = int(second.max(initial=0)) + 1
-    codes, inverse = np.unique(first.astype(np.int64) * base + second, return_inverse=True)
-    return np.array([find(*divmod(code, base)) for code in codes.tolist()], np.int32)[inverse]
 
 
 def _find_in_role(lexicon: Lexicon, word: str, role: str) -> int:

@@ -174,6 +174,19 @@ class Trees:
         return np.bincount(negations + self.governors[negations], minlength=len(self.roles)) % 2 > 0
 
     @property
+    def is_under_negation(self) -> np.ndarray:
+        """Mark the words that are negated, or stand under a negated word, an odd number of times."""
+        marks, ancestors = self.is_negated, np.arange(len(self.roles)) + self.governors
+        if marks.any():
+            own, words = marks.copy(), np.flatnonzero(self.governors)
+            above = ancestors[words]
+            while len(words):
+                marks[words] ^= own[above]
+                goes_on = self.governors[above] != 0
+                words, above = words[goes_on], ancestors[above[goes_on]]
+        return marks
+
+    @property
     def is_adjunct(self) -> np.ndarray:
         """Mark the dependents whose roles the papers' phrases do not have, and embedded verbs."""
         is_verb = self.roles == ROLE_IDS["verb"]

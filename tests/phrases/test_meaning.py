@@ -94,6 +94,17 @@ def test_negation_is_an_operator_on_what_it_governs(space):
     assert_allclose(negate(negate(plain[None]))[0], plain)
 
 
+@given(st.lists(texts, min_size=1, max_size=4), st.booleans())
+def test_the_quick_sum_is_that_of_the_walk_over_the_tree(space, texts, normalize):
+    class Walking(cd.AdditiveComposer):
+        pass
+
+    encoded = cd.PhraseEncoder(space=space, handle_unknown="spelling").fit_transform(texts)
+    expected = Walking(normalize=normalize).fit_transform(encoded)
+    found = cd.AdditiveComposer(normalize=normalize).fit_transform(encoded)
+    assert_allclose(found, expected, atol=1e-9)
+
+
 def test_relative_clauses_follow_the_frobenius_formulas(corpus, space):
     model = make_pipeline(cd.PhraseEncoder(space=space), cd.CopyObjectComposer())
     _, arguments = corpus.arguments("chase/VERB", ["subject", "object"])
