@@ -84,13 +84,17 @@ def kernel(
     function: Callable[..., Any] | None = None,
     *,
     plain_seconds: Callable[..., float] | None = None,
+    makes_arrays: bool = True,
     **options: Any,
 ) -> Any:
     """Decorate a function as `numba.njit` does. It runs without the GIL.
 
     `plain_seconds` estimates from the arguments how long a call takes as plain Python. Give it only
-    to a kernel whose results are exactly the same either way.
+    to a kernel whose results are exactly the same either way. A kernel with `makes_arrays=False`
+    is spared counting references to arrays, which can take half of its time.
     """
+    if not makes_arrays:
+        options["_nrt"] = False
     if function is None:
         return partial(kernel, plain_seconds=plain_seconds, **options)
     return Kernel(function, plain_seconds, options)

@@ -18,6 +18,7 @@ from sklearn_compdist.text._strings import Interner as Interner
 from sklearn_compdist.text._strings import StringTable as StringTable
 from sklearn_compdist.text._strings import distinct_rows as distinct_rows
 from sklearn_compdist.text._strings import join_tables as join_tables
+from sklearn_compdist.text._sums import WordSums as WordSums
 
 __all__ = [
     "CONTENT_TAGS",

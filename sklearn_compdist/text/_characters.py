@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy import uint64
 
-from sklearn_compdist._bytes import leaf
+from sklearn_compdist._kernels import kernel
 
 # The order matters: the tokeniser tests ranges.
 (
@@ -75,7 +75,7 @@ def character_kinds() -> np.ndarray:
     return kinds
 
 
-@leaf
+@kernel(forceinline=True, makes_arrays=False)
 def character_at(data: np.ndarray, start: int, kinds: np.ndarray) -> tuple[int, int]:
     """Return the kind and the end of the character at `start`. The data must end with ASCII."""
     code = np.int64(data[uint64(start)])

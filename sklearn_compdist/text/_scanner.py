@@ -60,7 +60,7 @@ def _unmark_words(
             marks[form] = not (c.LOWER <= kind <= c.DIGIT or kind == c.IDEOGRAPH)
 
 
-@kernel(plain_seconds=lambda data, *_: 3e-6 * len(data))
+@kernel(plain_seconds=lambda data, *_: 3e-6 * len(data), makes_arrays=False)
 def _scan(
     data: np.ndarray,
     kinds: np.ndarray,
@@ -159,7 +159,7 @@ def _joins(before: int, joiner: int, after: int) -> bool:
     return c.LOWER <= after <= c.DIGIT
 
 
-@kernel
+@kernel(makes_arrays=False)
 def _is_short(data: np.ndarray, start: int, stop: int, kinds: np.ndarray) -> bool:
     """Tell whether a token looks like an abbreviation or an ordinal: J, Dr, Mrs, e.g, 3."""
     first = character_at(data, start, kinds)[0]

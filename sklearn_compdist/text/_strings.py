@@ -72,13 +72,21 @@ class Interner:
         done = 0
         while True:
             state = self._slots, self._text, self._offsets, self._n_strings
-            done, self._n_strings = _intern(data, starts, stops, ids, done, *state)
+            done, self._n_strings = _intern(data, starts, stops, ids, done, True, *state)
             if done == len(ids):
                 return ids
             known = self.table()
             n_bytes = 4 * len(known.text) + int(stops[done] - starts[done]) + 1
             self._allocate(4 * len(known) + 1, n_bytes)
             self.add_table(known)
+
+    def find(self, data: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """Return the id of each ``data[start:stop]``, or -1 if it was never added."""
+        ids = np.empty(len(starts), np.int32)
+        _intern(
+            data, starts, stops, ids, 0, False, self._slots, self._text, self._offsets, len(self)
+        )
+        return ids
 
     def add_table(self, table: StringTable) -> np.ndarray:
         """Return the id of each string of a table."""
@@ -128,7 +136,7 @@ def _copy_fields(
         out[cursors[row] - 1] = _TAB
 
 
-@kernel
+@kernel(forceinline=True, makes_arrays=False)
 def _piece(data: np.ndarray, start: int, size: int) -> np.uint64:
     """Return up to 8 of the `size` bytes at `start` as one number."""
     if start + 8 <= len(data):
@@ -139,13 +147,17 @@ def _piece(data: np.ndarray, start: int, size: int) -> np.uint64:
     return piece
 
 
-@kernel(plain_seconds=lambda data, starts, stops, *_: 3e-6 * (stops - starts + 8).sum())
+@kernel(
+    plain_seconds=lambda data, starts, stops, *_: 3e-6 * (stops - starts + 8).sum(),
+    makes_arrays=False,
+)
 def _intern(
     data: np.ndarray,
     starts: np.ndarray,
     stops: np.ndarray,
     ids: np.ndarray,
     first: int,
+    may_add: bool,
     slots: np.ndarray,
     text: np.ndarray,
     offsets: np.ndarray,
@@ -173,7 +185,7 @@ def _intern(
                 if not difference:
                     break
             slot = (slot + uint64(1)) & mask
-        if slots[slot] < 0:
+        if slots[slot] < 0 and may_add:
             end = offsets[n_strings]
             if n_strings + 1 == len(offsets) or end + size >= len(text):
                 return k, n_strings

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sklearn_compdist._arrays import ranges
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.text._normalize import normalize
 from sklearn_compdist.text._scanner import MAX_TOKEN_BYTES, PADDING, tokenise
 from sklearn_compdist.text._strings import Interner
 from sklearn_compdist.text._tags import TAGS
 
 _CLITIC = re.compile(r"(.+?)(n['’]t|['’](?:s|re|ve|ll|d|m)|(?<=^can)not)", re.IGNORECASE)
+_CANNOT = len("cannot")  # the one word with a clitic and no apostrophe
+_LEFT_OUT = -2  # in the place of a tag
 _JOINT = re.compile("([-‐‑'’])")
 
 
@@ -66,85 +68,136 @@ def tokenize(
     >>> [tokens.forms[i] for i in tokens.ids]
     ['Dogs', 'do', "n't", 'draw', '.']
     """
-    joined = "\n\n".join(texts).replace("\0", " ") + "\n" * PADDING
-    data = np.frombuffer(bytearray(joined, "utf-8", "replace"), np.uint8)
+    joined, ends = join_bytes([text.encode("utf-8", "replace") for text in texts])
+    data = np.frombuffer(joined, np.uint8)
     starts, stops, lengths, fault = tokenise(data, "wrapped", False)
     if fault >= 0:
-        start = data[fault : fault + 20].tobytes().decode(errors="ignore")
+        start = joined[fault : fault + 20].decode(errors="ignore")
         raise ValueError(f"The word {start!r}... runs on for over {MAX_TOKEN_BYTES:,} bytes.")
     distinct = Interner()
     ids, forms = distinct.add(data, starts, stops), list(distinct.table())
-    spans = np.column_stack([starts, stops])
-    if len(data) > len(joined):  # From bytes to characters.
-        spans -= np.searchsorted(np.flatnonzero(data >> 6 == 2), spans)
-    opens_sentence = np.zeros(len(ids), bool)
-    opens_sentence[np.cumsum(lengths, dtype=np.int64) - lengths] = True
-    tags, is_kept = _written_tags(forms, ids, spans)
-    columns = ids, spans, opens_sentence, tags
-    if not is_kept.all():
-        ids, spans, opens_sentence, tags = (column[is_kept] for column in columns)
-    if parts := _parts(forms, is_word, english):
-        sources, ids, spans = _split(forms, parts, ids, spans)
-        opens_sentence = opens_sentence[sources] & (np.diff(sources, prepend=-1) > 0)
-        tags = tags[sources]
-
-    offsets = np.cumsum([0, *(len(text) + 2 for text in texts)])
-    text_starts = np.searchsorted(spans[:, 0], offsets)
-    spans = (spans - np.repeat(offsets[:-1], np.diff(text_starts))[:, None]).astype(np.int32)
-    if len(empty := np.flatnonzero(np.diff(text_starts) == 0)):
-        fillings = (ids, len(forms)), (spans, 0), (opens_sentence, True), (tags, -1)
-        ids, spans, opens_sentence, tags = (
-            np.insert(column, text_starts[empty], value, axis=0) for column, value in fillings
-        )
+    tags = _written_tags(forms, ids, starts, stops)
+    parts = _add_parts(forms, is_word, english)
+    ids, *columns = _lay_out(data, ends, (starts, stops, ids, tags), lengths, *parts)
+    if ids.max(initial=-1) == len(forms):
         forms.append("")
-        text_starts += np.searchsorted(empty, np.arange(len(text_starts)))
-    sentence_starts = np.append(np.flatnonzero(opens_sentence), len(ids))
-    forms = forms if joined.isascii() else list(map(normalize, forms))
-    return Tokens(forms, ids, spans, tags, sentence_starts, text_starts)
+    if not joined.isascii():
+        forms = [form if form.isascii() else normalize(form) for form in forms]
+    return Tokens(forms, ids, *columns)
+
+
+def join_bytes(texts: list[bytes]) -> tuple[bytearray, np.ndarray]:
+    """Join texts as paragraphs for the scanner. Also return where the next one would start."""
+    joined = bytearray(b"\n\n").join([*texts, b"\n" * PADDING])
+    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 2)
+    return joined.replace(b"\0", b" ") if 0 in joined else joined, ends
 
 
 def _written_tags(
-    forms: list[str], ids: np.ndarray, spans: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Read "draw", "/" and "VERB" as one token. Return the tags, and mark the tokens that stay."""
-    tags, is_kept = np.full(len(ids), -1, np.int8), np.ones(len(ids), bool)
+    forms: list[str], ids: np.ndarray, starts: np.ndarray, stops: np.ndarray
+) -> np.ndarray:
+    """Read "draw", "/" and "VERB" as one token with a tag, and two that are left out."""
+    tags = np.full(len(ids), -1, np.int8)
     if "/" in forms:
         for slash in (np.flatnonzero(ids[1:-1] == forms.index("/")) + 1).tolist():
             tag = forms[ids[slash + 1]].upper()
-            if tag in TAGS and spans[slash + 1, 0] - spans[slash - 1, 1] == 1:
-                tags[slash - 1], is_kept[slash : slash + 2] = TAGS.index(tag), False
-    return tags, is_kept
+            if tag in TAGS and starts[slash + 1] - stops[slash - 1] == 1:
+                tags[slash : slash + 2] = _LEFT_OUT
+                if tags[slash - 1] != _LEFT_OUT:
+                    tags[slash - 1] = TAGS.index(tag)
+    return tags
 
 
-def _parts(
+def _add_parts(
     forms: list[str], is_word: Callable[[str], bool] | None, english: bool
-) -> dict[int, list[str]]:
-    """The parts of each form that is several tokens."""
-    parts = {}
-    for id_, form in enumerate(forms):
-        if form.isalnum() and not form.endswith(("not", "NOT")):
-            continue
-        clitic = _CLITIC.fullmatch(form) if english else None
-        stem, *ending = clitic.groups() if clitic else [form]
-        pieces = [piece for piece in _JOINT.split(stem) if piece]
-        if len(pieces) > 1 and (is_word is None or is_word(stem)):
-            pieces = [stem]
-        if len(pieces + ending) > 1:
-            parts[id_] = pieces + ending
-    return parts
+) -> tuple[np.ndarray, np.ndarray]:
+    """Add to `forms` the parts of those that are several tokens.
+
+    Return the range of ids that stands for each old form, and for each form how far it starts and
+    stops from the ends of its whole.
+    """
+    n_wholes, wholes, ranges, insets = len(forms), [], [], []
+    for id_ in [
+        i
+        for i, form in enumerate(forms)
+        if not form.isalnum() or (len(form) == _CANNOT and form[-1] in "tT")
+    ]:
+        if len(parts := split_form(forms[id_], is_word, english)) > 1:
+            wholes.append(id_)
+            ranges += len(forms), len(forms) + len(parts)
+            start, length = 0, len(forms[id_])
+            for part in parts:
+                insets += start, (start := start + len(part)) - length
+            forms += parts
+    all_ranges = np.arange(n_wholes, dtype=np.int32)[:, None] + np.arange(2, dtype=np.int32)
+    all_ranges[wholes] = np.reshape(ranges, (-1, 2))
+    all_insets = np.zeros((len(forms), 2), np.int32)
+    all_insets[n_wholes:] = np.reshape(insets, (-1, 2))
+    return all_ranges, all_insets
 
 
-def _split(
-    forms: list[str], parts: dict[int, list[str]], ids: np.ndarray, spans: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Add the parts to `forms`. Return for each new token the old one, its id and its span."""
-    firsts, counts = np.arange(len(forms)), np.ones(len(forms), np.intp)
-    insets = [(0, 0)] * len(forms)  # How far a part starts and stops from its whole's ends.
-    for id_, pieces in parts.items():
-        firsts[id_], counts[id_], start = len(forms), len(pieces), 0
-        for piece in pieces:
-            insets.append((start, (start := start + len(piece)) - len(forms[id_])))
-            forms.append(piece)
-    sources = np.repeat(np.arange(len(ids)), counts[ids])
-    ids = ranges(firsts[ids], firsts[ids] + counts[ids]).astype(np.int32)
-    return sources, ids, spans[sources] + np.array(insets)[ids]
+def split_form(form: str, is_word: Callable[[str], bool] | None, english: bool) -> list[str]:
+    """Take off a clitic, and cut the rest at hyphens and apostrophes unless it is a word."""
+    may_have_clitic = english and ("'" in form or "’" in form or len(form) == _CANNOT)
+    clitic = _CLITIC.fullmatch(form) if may_have_clitic else None
+    stem, *ending = clitic.groups() if clitic else [form]
+    if is_word is None or len(pieces := _JOINT.split(stem)) == 1 or is_word(stem):
+        return [stem, *ending]
+    return [*filter(None, pieces), *ending]
+
+
+@kernel(plain_seconds=lambda data, *_: 2e-6 * len(data))
+def _lay_out(
+    data: np.ndarray,
+    ends: np.ndarray,
+    scanned: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    sentence_lengths: np.ndarray,
+    ranges: np.ndarray,
+    insets: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    """Turn the scanner's tokens into the arrays of `Tokens`, with parts in the place of wholes."""
+    starts, stops, old_ids, old_tags = scanned
+    size = len(ends)
+    for id_ in old_ids:
+        size += int(ranges[id_, 1] - ranges[id_, 0])
+    ids, spans, tags = (
+        np.empty(size, np.int32),
+        np.empty((size, 2), np.int32),
+        np.empty(size, np.int8),
+    )
+    sentence_starts = np.empty(len(sentence_lengths) + len(ends) + 1, np.int64)
+    text_starts = np.empty(len(ends) + 1, np.int64)
+    n_tokens = n_sentences = token = sentence = sentence_end = first = 0
+    for text in range(len(ends)):
+        text_starts[text], at, n_characters, high_bits = n_tokens, first, 0, 0
+        for byte in data[first : ends[text]]:
+            high_bits |= int(byte) & 0x80
+        while token < len(starts) and starts[token] < ends[text]:
+            start, stop = starts[token] - first, stops[token] - first
+            if high_bits:  # From bytes to characters.
+                while at < stops[token]:
+                    start = n_characters if at == starts[token] else start
+                    n_characters += 0 if data[at] >> 6 == 2 else 1
+                    at += 1
+                stop = n_characters
+            is_kept = old_tags[token] != _LEFT_OUT
+            if token == sentence_end:
+                sentence_end += int(sentence_lengths[sentence])
+                sentence_starts[n_sentences] = n_tokens
+                sentence, n_sentences = sentence + 1, n_sentences + (1 if is_kept else 0)
+            for id_ in range(ranges[old_ids[token], 0], ranges[old_ids[token], 1] * is_kept):
+                ids[n_tokens], tags[n_tokens] = id_, old_tags[token]
+                spans[n_tokens, 0], spans[n_tokens, 1] = (
+                    start + insets[id_, 0],
+                    stop + insets[id_, 1],
+                )
+                n_tokens += 1
+            token += 1
+        if n_tokens == text_starts[text]:
+            ids[n_tokens], tags[n_tokens], sentence_starts[n_sentences] = len(insets), -1, n_tokens
+            spans[n_tokens, 0] = spans[n_tokens, 1] = 0
+            n_tokens, n_sentences = n_tokens + 1, n_sentences + 1
+        first = ends[text]
+    sentence_starts[n_sentences] = text_starts[len(ends)] = n_tokens
+    sentence_starts = sentence_starts[: n_sentences + 1]
+    return ids[:n_tokens], spans[:n_tokens], tags[:n_tokens], sentence_starts, text_starts
