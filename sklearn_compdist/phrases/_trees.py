@@ -175,7 +175,7 @@ class Trees:
 
     @property
     def is_under_negation(self) -> np.ndarray:
-        """Mark the words that are negated, or stand under a negated word, an odd number of times."""
+        """Mark the words in the scope of an odd number of negations."""
         marks, ancestors = self.is_negated, np.arange(len(self.roles)) + self.governors
         if marks.any():
             own, words = marks.copy(), np.flatnonzero(self.governors)
