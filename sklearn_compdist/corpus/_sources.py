@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn, Self, TypeVar
 
 import numpy as np
-from bs4.dammit import EncodingDetector
 
 from sklearn_compdist._compression import compression_of, open_bytes
 from sklearn_compdist._decoding import decode
@@ -50,6 +49,8 @@ class TextFile:
     @classmethod
     def inspect(cls, path: Path, encoding: str | None) -> Self:
         """Look at a file's first bytes. A byte-order mark overrules `encoding`."""
+        from bs4.dammit import EncodingDetector  # slow to import
+
         status = path.stat()
         first = next(_decompress(path), b"")
         known = EncodingDetector.strip_byte_order_mark(first[:4])[1] or encoding

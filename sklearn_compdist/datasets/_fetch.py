@@ -11,7 +11,6 @@ from urllib.request import urlopen
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.datasets import get_data_home
 from sklearn.utils import Bunch
 
 from sklearn_compdist._output import FileKind, atomic_write
@@ -104,6 +103,8 @@ def _download(
     name: str, known: Mapping[str, PublicSet], data_home: str | PathLike[str] | None, n_retries: int
 ) -> Path:
     """scikit-learn's `fetch_file` would do, but it waits for ever on a silent host."""
+    from sklearn.datasets import get_data_home  # slow to import
+
     if name not in known:
         raise ValueError(f"name must be one of {', '.join(known)}; got {name!r}.")
     origin = known[name].origin

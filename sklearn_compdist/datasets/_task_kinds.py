@@ -7,7 +7,6 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
-from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_compdist._arrays import group_by
 from sklearn_compdist._statistics import N_RESAMPLES, check_vector, round_ties
@@ -129,6 +128,8 @@ class WordInContext(Task):
         return (ranks.sum() - len(ranks) * (len(ranks) + 1) / 2) / n_pairs if n_pairs else np.nan
 
     def measure(self, predictions: np.ndarray) -> dict[str, Any]:
+        from sklearn.tree import DecisionTreeClassifier  # slow to import
+
         accuracy = np.nan
         if (n_folds := min(5, self.groups.max() + 1)) > 1:
             threshold = DecisionTreeClassifier(max_depth=1)

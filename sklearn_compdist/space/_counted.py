@@ -8,7 +8,6 @@ import cloudpickle
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils import get_tags
 
@@ -152,6 +151,8 @@ def _check_size(shape: tuple[int, int]) -> None:
 
 
 def _input_for(reducer: BaseEstimator, weighted: sparse.csr_array, n_jobs: int | None = 1) -> Any:
+    from sklearn.decomposition import TruncatedSVD  # slow to import
+
     if type(reducer) is TruncatedSVD:
         quick = QuickMatrix(weighted)
         quick.n_jobs = n_jobs

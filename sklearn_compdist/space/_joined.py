@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.decomposition import TruncatedSVD
 from sklearn.utils import check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
@@ -161,6 +160,8 @@ def _join(parts: list[np.ndarray], scales: np.ndarray) -> np.ndarray:
 
 
 def _default_parts(corpus: Corpus) -> list[CountSpace]:
+    from sklearn.decomposition import TruncatedSVD  # slow to import
+
     # A tiny corpus has fewer features than the usual dimension.
     n_components = int(np.clip(np.count_nonzero(corpus.word_counts >= 3) // 4, 1, 300))
     reducer = TruncatedSVD(n_components, n_iter=2, n_oversamples=100)
