@@ -6,7 +6,7 @@ from itertools import combinations, product
 from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
@@ -171,7 +171,7 @@ def _verb_items(slots: Words, rng: RandomState) -> Iterator[_Item]:
         for topic, event in senses:
             fillers = _fillers(event)
             for words in _sample(rng, _N_CONTEXTS, *(fillers[slot] for slot in around)):
-                context = dict(zip(around, words, strict=True))
+                context: dict[str, Any] = dict(zip(around, words, strict=True))
                 for other_topic, other in senses:
                     related = _SAME_TOPIC if other_topic is topic else _UNRELATED
                     [(landmark,)] = _sample(rng, 1, tuple(v for v in other.verbs if v != verb))
