@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         WeightedAdditiveComposer,
     )
     from sklearn_compdist.corpus import Corpus
+    from sklearn_compdist.inventory import Senses
     from sklearn_compdist.lexicon import Lexicon
     from sklearn_compdist.metrics import (
         ConfusionSimilarity,
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
         Phrase,
         PhraseEncoder,
         StaticEmbedder,
+        TextVectorizer,
         TransformerEmbedder,
     TransformerSpace,
     Trees,
@@ -67,6 +69,7 @@ if TYPE_CHECKING:
     from sklearn_compdist.senses import (
         ContextVectorizer,
         Sense,
+        SenseInducer,
         WardPearsonSenseInducer,
         cluster_by_word,
     )
@@ -80,7 +83,7 @@ if TYPE_CHECKING:
     )
 
 # Where the names are looked for, from the lowest layer up.
-_HOMES = "_cache corpus space senses tensors lexicon phrases compose metrics bundle"
+_HOMES = "_cache corpus space senses tensors lexicon phrases compose metrics bundle inventory"
 
 __all__ = [
     "AdditiveComposer",
@@ -122,12 +125,15 @@ __all__ = [
     "RelationalComposer",
     "RelationalTensor",
     "Sense",
+    "SenseInducer",
+    "Senses",
     "Similarity",
     "Space",
     "StaticEmbedder",
     "SubstitutionSimilarity",
     "TensorBuilder",
     "TensorProductComposer",
+    "TextVectorizer",
     "TransformerEmbedder",
     "TransformerSpace",
     "Trees",

@@ -21,6 +21,7 @@ from sklearn_compdist import (
     Space,
     SubstitutionSimilarity,
     TensorBuilder,
+    TextVectorizer,
     TransformerEmbedder,
     TransformerSpace,
     WardPearsonSenseInducer,
@@ -45,6 +46,9 @@ class Case:
         self.estimator, self.y, self.narrow = cls(), None, None
         if cls is PhraseEncoder:
             self.estimator, self.fit_on = encoder, phrases
+        elif cls is TextVectorizer:
+            self.estimator = cls(corpus, space=space)
+            self.fit_on = np.array([f"The dogs drew {n} pictures." for n in range(12)])
         elif cls is ContextVectorizer:
             self.estimator = cls(space=space)
             subjects, objects = ("dog", "cat", "artist"), ("picture", "crowd", "money", "old")

@@ -19,10 +19,8 @@ def run(arguments: Namespace) -> None:
         f"This demo runs on synthetic data: {world.corpus.n_sentences:,} generated sentences with "
         "planted senses,\nand simulated ratings. Its scores say nothing about real language.\n"
     )
-    words = list(world.senses)[:3]
-    found = describe(world.corpus, words, "paper", arguments.n_jobs)
-    for word, word_senses in zip(words, found, strict=True):
-        print(format_senses(word_senses))
+    for word in list(world.senses)[:3]:
+        print(format_senses(describe(world.corpus, word, arguments.n_jobs)))
         print(f"  Planted: {', '.join(world.senses[word])}\n")
     rated = make_ratings(per_rater=True)
     run_and_print(world.corpus, [rated], experiments.PAPER_MODELS, "paper", arguments.n_jobs)

@@ -15,6 +15,8 @@ _SIGNATURES = {
     "--csv": rb'"dataset","model","senses",.*"p_senses","p_best",',
     "--latex": rb"(% .*\n)+% Intervals and p-values resample",
     "--report": rb"(?s)<!DOCTYPE html>.*<title>Composition models against human ratings</title>",
+    "senses --csv": rb'"word","sense","name","confidence","document","position",',
+    "senses --report": rb"(?s)<!DOCTYPE html>.*<title>Word senses</title>",
 }
 
 

@@ -1,48 +1,190 @@
 """Show the senses of words."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
 
 from sklearn.utils import check_scalar
 
 from sklearn_compdist import experiments
+from sklearn_compdist._output import check_output
 from sklearn_compdist.cli._console import print_json
 from sklearn_compdist.cli._options import add_model_options, open_corpus
-from sklearn_compdist.cli._tables import format_senses
+from sklearn_compdist.cli._outputs import check_outputs, write_output
+from sklearn_compdist.cli._tables import format_label, format_lines, format_senses, format_word
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.exceptions import UnknownWordError
+from sklearn_compdist.inventory import SENSES_FILE, Senses, concordance_to_csv
 from sklearn_compdist.lexicon import Lexicon
-from sklearn_compdist.senses import Sense, WardPearsonSenseInducer
+from sklearn_compdist.senses import Sense, SenseInducer, WardPearsonSenseInducer
+
+_NEED_A_CORPUS = ("concordance", "csv", "no_names", "embedder", "vectors", "threshold")
+_NOT_IN_THE_PAPER = (*_NEED_A_CORPUS, "report", "label", "save", "load")
+# Examples are the most confident of this many occurrences of a sense.
+_EXAMPLES_AMONG = 8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    def path(text: str) -> Path:
+        return Path(text).expanduser()
+
     add_model_options(parser)
-    parser.add_argument("words", nargs="+", metavar="WORD", help="as in draw or draw/VERB")
-    parser.add_argument(
-        "--n-senses", type=int, metavar="N", help="default: the best number from 2 to 10"
-    )
+    add = parser.add_argument
+    add("words", nargs="+", metavar="WORD", help="as in draw or draw/VERB")
+    add("--n-senses", type=int, metavar="N", help="default: as many as are distinct")
+    add("--threshold", type=float, metavar="T", help="up to 1 for finer senses (default: 0.5)")
+    add("--no-names", action="store_true", help="leave out uses as a proper name")
+    add("--vectors", metavar="LEXICON", help="take the word vectors of a lexicon, such as english")
+    add("--embedder", metavar="MODEL", help="join a transformer's vectors with the counts")
+    add("--examples", type=int, default=3, metavar="N", help="lines for each sense (default: 3)")
+    add("--concordance", action="store_true", help="print every occurrence")
+    add("--label", action="append", metavar="SENTENCE", help="give the sense in this sentence")
+    add("--csv", type=path, metavar="FILE", help="write every occurrence with its sense")
+    add("--report", type=path, metavar="FILE", help="write one HTML page")
+    add("--save", type=path, metavar="FILE", help="write the senses")
+    add("--load", type=path, metavar="FILE", help="use saved senses, with their names")
+    add("--overwrite", action="store_true", help="replace files that this command did not write")
 
 
 def run(arguments: Namespace) -> None:
+    check_scalar(arguments.examples, "--examples", int, min_val=0)
+    if arguments.n_senses is not None:
+        check_scalar(arguments.n_senses, "--n-senses", int, min_val=1)
     corpus = open_corpus(arguments.corpus)
-    found = describe(
-        corpus, arguments.words, arguments.preset, arguments.n_jobs, arguments.n_senses
-    )
-    if arguments.json:
-        print_json([sense._asdict() for word in found for sense in word])
-    else:
-        print("\n\n".join(map(format_senses, found)))
+    if not isinstance(corpus, Corpus):
+        _refuse(arguments, (*_NEED_A_CORPUS, "n_senses"), "needs a corpus: give --corpus FOLDER")
+    errors: list[str] = []
+    (_run_paper if arguments.preset == "paper" else _run)(arguments, corpus, errors)
+    if errors:
+        raise UnknownWordError(" ".join(errors))
 
 
 def describe(
-    corpus: Corpus | Lexicon,
-    words: list[str],
-    preset: str,
-    n_jobs: int,
-    n_senses: int | None = None,
-) -> list[list[Sense]]:
+    corpus: Corpus | Lexicon, word: str, n_jobs: int, n_senses: int | None = None
+) -> list[Sense]:
+    """A word's senses by the method of Kartsaklis & Sadrzadeh (2013)."""
     inducer = WardPearsonSenseInducer()
     if n_senses is not None:
-        check_scalar(n_senses, "--n-senses", int, min_val=1)
         inducer.set_params(min_senses=n_senses, max_senses=n_senses)
-    model = experiments.make_model(corpus, "verb-only", preset=preset, n_jobs=n_jobs)
-    encoder = model["words"].set_params(senses=inducer).fit()
-    return [encoder.describe_senses(word) for word in words]
+    model = experiments.make_model(corpus, "verb-only", preset="paper", n_jobs=n_jobs)
+    return model["words"].set_params(senses=inducer).fit().describe_senses(word)
+
+
+def _run_paper(arguments: Namespace, corpus: Corpus | Lexicon, errors: list[str]) -> None:
+    _refuse(arguments, _NOT_IN_THE_PAPER, "cannot go with --preset paper")
+    found = []
+    for word in arguments.words:
+        try:
+            found.append(describe(corpus, word, arguments.n_jobs, arguments.n_senses))
+        except UnknownWordError as error:
+            errors.append(str(error))
+    if arguments.json:
+        print_json([sense._asdict() for word in found for sense in word])
+    elif found:
+        print("\n\n".join(map(format_senses, found)))
+
+
+def _run(arguments: Namespace, corpus: Corpus | Lexicon, errors: list[str]) -> None:
+    outputs = {f"senses --{n}": path for n in ("csv", "report") if (path := getattr(arguments, n))}
+    inputs = [path for path in (arguments.load, arguments.save) if path]
+    check_outputs(outputs, inputs, Path(arguments.corpus).expanduser(), arguments.overwrite)
+    if arguments.save:
+        check_output(arguments.save, SENSES_FILE, overwrite=arguments.overwrite)
+    if arguments.report:
+        from sklearn_compdist.cli._senses_report import to_html
+
+    senses, words, records = _open_senses(arguments, corpus), [], []
+    for word in arguments.words:
+        try:
+            found = senses[word].word
+        except UnknownWordError as error:
+            errors.append(str(error))
+            continue
+        if found not in words:
+            words.append(found)
+            text, own_records = (_labels if arguments.label else _summary)(senses, found, arguments)
+            records += own_records
+            if not arguments.json:
+                print("\n" * (len(words) > 1) + text, flush=True)
+    if arguments.json:
+        print_json(records)
+    if not words:
+        return
+    if arguments.csv:
+        write_output("senses --csv", arguments.csv, _csv(senses, words), arguments.overwrite)
+    if arguments.report:
+        write_output(
+            "senses --report", arguments.report, to_html(senses, words), arguments.overwrite
+        )
+    if arguments.save:
+        senses.save(arguments.save, overwrite=arguments.overwrite)
+
+
+def _refuse(arguments: Namespace, names: tuple[str, ...], cause: str) -> None:
+    for name in names:
+        if (value := getattr(arguments, name)) is not None and value is not False:
+            raise ValueError(f"--{name.replace('_', '-')} {cause}.")
+
+
+def _open_senses(arguments: Namespace, corpus: Corpus | Lexicon) -> Senses:
+    options = {n: v for n in ("n_senses", "threshold") if (v := getattr(arguments, n)) is not None}
+    parameters = {
+        "space": arguments.vectors and Lexicon.load(arguments.vectors).select("best").space,
+        "embedder": arguments.embedder,
+        "clusterer": SenseInducer(**options) if options else None,
+        "proper_names": not arguments.no_names,
+    }
+    if arguments.load:
+        _refuse(arguments, ("n_senses", "threshold"), "cannot change the senses of --load")
+        return Senses.load(arguments.load, corpus, **parameters)
+    return Senses(corpus, **parameters).fit()
+
+
+def _summary(senses: Senses, word: str, arguments: Namespace) -> tuple[str, list[dict[str, Any]]]:
+    """A word's senses with examples, as text and as a record for each sense."""
+    inventory = senses[word]
+    rows: dict[int, list[dict[str, Any]]] = {sense: [] for sense in range(-1, len(inventory.names))}
+    if isinstance(senses.corpus_, Corpus) and (arguments.concordance or arguments.examples):
+        size = None if arguments.concordance else _EXAMPLES_AMONG * arguments.examples
+        table = senses.concordance(word, per_sense=size)
+        if size:
+            table = table.filter(table["sense"] >= 0).unique(["left", "right"], maintain_order=True)
+            table = table.sort("confidence", descending=True, maintain_order=True)
+            table = table.group_by("sense", maintain_order=True).head(arguments.examples)
+        for row in table.iter_rows(named=True):
+            rows[row["sense"]].append(row)
+    records = [
+        {
+            "word": word,
+            "label": sense,
+            "name": name,
+            "size": inventory.counts[sense],
+            "context_words": inventory.collocates[sense],
+            "substitutes": inventory.substitutes[sense],
+            "examples": [row["left"] + row["match"] + row["right"] for row in rows[sense]],
+            "note": inventory.note,
+        }
+        for sense, name in enumerate(inventory.names)
+    ]
+    return format_word(
+        inventory, {sense: format_lines(own) for sense, own in rows.items()}
+    ), records
+
+
+def _labels(senses: Senses, word: str, arguments: Namespace) -> tuple[str, list[dict[str, Any]]]:
+    labels = senses.label([(word, sentence) for sentence in arguments.label])
+    pairs = list(zip(arguments.label, labels, strict=True))
+    records = [{"word": word, "sentence": text, **label._asdict()} for text, label in pairs]
+    return "\n".join(format_label(word, text, label) for text, label in pairs), records
+
+
+def _csv(senses: Senses, words: list[str]) -> str:
+    """The concordances of some words, each row with what is known of its document."""
+    import polars as pl
+
+    table = pl.concat(map(senses.concordance, words))
+    documents = senses.corpus_.documents
+    documents = documents.rename({n: f"document_{n}" for n in documents.columns if n in table})
+    return concordance_to_csv(
+        table.hstack(documents[table["document"]]) if documents.width else table
+    )

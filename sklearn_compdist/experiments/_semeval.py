@@ -6,16 +6,22 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.cluster import AgglomerativeClustering, KMeans
-from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.decomposition import PCA
 from sklearn.mixture import BayesianGaussianMixture
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Bunch
 
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
+from sklearn_compdist.inventory import sense_vectorizer
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.metrics import paired_f, v_measure
-from sklearn_compdist.senses import ContextVectorizer, WardPearsonSenseInducer, cluster_by_word
+from sklearn_compdist.senses import (
+    ContextVectorizer,
+    SenseInducer,
+    WardPearsonSenseInducer,
+    cluster_by_word,
+)
 from sklearn_compdist.space import CountSpace
 
 
@@ -28,6 +34,7 @@ def _mixture() -> Pipeline:
 
 
 _CLUSTERERS: dict[str, Callable[[], BaseEstimator]] = {
+    "auto": SenseInducer,
     "ward": WardPearsonSenseInducer,
     "k-means": lambda: KMeans(2, n_init=3, random_state=0),
     "mixture": _mixture,
@@ -36,50 +43,52 @@ _CLUSTERERS: dict[str, Callable[[], BaseEstimator]] = {
 SENSE_CLUSTERERS = tuple(_CLUSTERERS)
 
 
-def _vectorizer(corpus: Corpus | Lexicon, preset: str) -> ContextVectorizer:
-    if isinstance(corpus, Lexicon) and preset != "paper":
-        return ContextVectorizer(corpus, space=corpus.named_space("best"))
+def _paper_vectorizer(corpus: Corpus | Lexicon | None) -> ContextVectorizer:
     # Every setting is named, so that the scores do not follow the defaults of the space.
-    counting: dict[str, Any] = {
-        "context": "window",
-        "window": 5,
-        "min_count": 20,
-        "stop_words": None,
-        "shift": 1.0,
-        "reducer_words": 20_000,
-    }
-    if preset == "paper":
-        return ContextVectorizer(
-            corpus,
-            space=CountSpace(2000, weighting="ratio", smoothing=1.0, reducer=None, **counting),
-            weighting=None,
-            decay=0,
-            surrounding_weight=0,
-            neighbor_weight=0,
-            normalize=False,
-        )
-    assert isinstance(corpus, Corpus)
-    n_frequent = int(np.count_nonzero(corpus.word_counts >= counting["min_count"]))
-    reducer = TruncatedSVD(min(300, max(1, n_frequent // 4)), n_iter=2, random_state=0)
-    space = CountSpace(5000, weighting="ppmi", smoothing=0.75, reducer=reducer, **counting)
-    return ContextVectorizer(corpus, space=space)
+    space = CountSpace(
+        2000,
+        context="window",
+        window=5,
+        min_count=20,
+        stop_words=None,
+        weighting="ratio",
+        smoothing=1.0,
+        shift=1.0,
+        reducer=None,
+    )
+    return ContextVectorizer(
+        corpus,
+        space=space,
+        weighting=None,
+        decay=0,
+        surrounding_weight=0,
+        neighbor_weight=0,
+        normalize=False,
+    )
 
 
 def make_sense_model(
-    corpus: Corpus | Lexicon, clusterer: str = "ward", *, preset: str = "best"
+    corpus: Corpus | Lexicon | None = None,
+    clusterer: str | None = None,
+    *,
+    preset: str = "best",
+    embedder: Any = None,
 ) -> Pipeline:
     """Return a pipeline from sentences to senses, with the steps "contexts" and "senses".
 
     Parameters
     ----------
-    corpus : Corpus or Lexicon
-    clusterer : {"ward", "k-means", "mixture", "average"}, default="ward"
-        `WardPearsonSenseInducer()`; k-means with 2 clusters; a Dirichlet-process mixture of up
-        to 10 spherical Gaussians on 10 principal components; or 8 clusters by average linkage
-        on cosine distance.
+    corpus : Corpus or Lexicon, default=None
+        None means the built-in "english".
+    clusterer : {"auto", "ward", "k-means", "mixture", "average"}, default=None
+        `SenseInducer()`; `WardPearsonSenseInducer()`; k-means with 2 clusters; a Dirichlet-process
+        mixture of up to 10 spherical Gaussians on 10 principal components; or 8 clusters by
+        average linkage on cosine distance. None is "auto", or "ward" for the paper's preset.
     preset : {"best", "paper"}, default="best"
-        The defaults of `ContextVectorizer` on PPMI vectors reduced to at most 300 dimensions, or
-        the space and the plain sentence means of Kartsaklis & Sadrzadeh (2013).
+        The context vectors of `Senses`, or the space and the plain sentence means of
+        Kartsaklis & Sadrzadeh (2013).
+    embedder : TransformerEmbedder or str, default=None
+        A transformer, or the name of one, whose vectors are joined with the counts.
 
     Returns
     -------
@@ -89,13 +98,18 @@ def make_sense_model(
     --------
     >>> from sklearn_compdist.datasets import make_corpus
     >>> from sklearn_compdist.experiments import make_sense_model
-    >>> make_sense_model(make_corpus().corpus, preset="paper")["senses"]
-    WardPearsonSenseInducer()
+    >>> make_sense_model(make_corpus().corpus)["senses"]
+    SenseInducer()
     """
-    check_option(clusterer, "clusterer", SENSE_CLUSTERERS)
     check_option(preset, "preset", ("best", "paper"))
-    steps = [("contexts", _vectorizer(corpus, preset)), ("senses", _CLUSTERERS[clusterer]())]
-    return Pipeline(steps)
+    check_option(clusterer, "clusterer", (*SENSE_CLUSTERERS, None))
+    if preset == "best":
+        contexts, usual = sense_vectorizer(corpus, embedder=embedder), "auto"
+    elif embedder is None:
+        contexts, usual = _paper_vectorizer(corpus), "ward"
+    else:
+        raise ValueError("The preset 'paper' uses counts alone, and takes no embedder.")
+    return Pipeline([("contexts", contexts), ("senses", _CLUSTERERS[clusterer or usual]())])
 
 
 def evaluate_senses(pipeline: Pipeline, tagged: Bunch) -> dict[str, float]:
@@ -120,7 +134,7 @@ def evaluate_senses(pipeline: Pipeline, tagged: Bunch) -> dict[str, float]:
     >>> from sklearn_compdist.experiments import evaluate_senses, make_sense_model
     >>> sentences = ["Artists draw pictures.", "Artists draw portraits.", "Shows draw crowds."]
     >>> tagged = Bunch(data=[("draw", text) for text in sentences], target=[1, 1, 2])
-    >>> evaluate_senses(make_sense_model(make_corpus().corpus), tagged)
+    >>> evaluate_senses(make_sense_model(make_corpus().corpus, "ward"), tagged)
     {'v_measure': 1.0, 'paired_f': 1.0, 'n_clusters': 2.0}
     """
     labels = cluster_by_word(pipeline, tagged.data)

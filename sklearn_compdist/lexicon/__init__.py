@@ -7,10 +7,12 @@ from sklearn_compdist.lexicon._stored import StoredLexicon
 
 # isort: split
 # Building blocks for the other subpackages, which the API reference leaves out.
+from sklearn_compdist.lexicon._file import LEXICON as LEXICON
 from sklearn_compdist.lexicon._file import MAGIC as MAGIC
 from sklearn_compdist.lexicon._file import check_rows as check_rows
 from sklearn_compdist.lexicon._file import report_damage as report_damage
 from sklearn_compdist.lexicon._file import write_arrays as write_arrays
+from sklearn_compdist.lexicon._packing import narrow as narrow
 from sklearn_compdist.lexicon._saving import Export as Export
 from sklearn_compdist.lexicon._saving import rows_of_words as rows_of_words
 from sklearn_compdist.lexicon._stored import RecordedSenses as RecordedSenses

@@ -13,8 +13,9 @@ from sklearn.utils import check_array, check_consistent_length, check_scalar, co
 
 from sklearn_compdist._validation import seeded_clone
 from sklearn_compdist.plotting._base import GREY, literal, new_axes
+from sklearn_compdist.plotting._sense_fonts import use_fonts_with_glyphs
 from sklearn_compdist.plotting._word import SENSE_COLORS, clustered_word
-from sklearn_compdist.senses import Sense, standardize_rows
+from sklearn_compdist.senses import standardize_rows
 
 _MIN_CONTEXTS = 3
 
@@ -76,11 +77,11 @@ class SenseMapDisplay:
         senses: Sequence[int] | None = None,
         ax: Any = None,
     ) -> Self:
-        """Plot the contexts that an encoder has clustered for a word.
+        """Plot a sample of a word's contexts.
 
         Parameters
         ----------
-        estimator : fitted PhraseEncoder, or a Pipeline that starts with one
+        estimator : Senses, a fitted PhraseEncoder, or a Pipeline that starts with one
             Its senses may come from any clusterer.
         word : str
             As in ``"draw"`` or ``"draw/VERB"``.
@@ -101,16 +102,11 @@ class SenseMapDisplay:
         """
         check_scalar(max_points, "max_points", Integral, min_val=_MIN_CONTEXTS)
         check_scalar(n_words, "n_words", Integral, min_val=0)
-        found = clustered_word(estimator, word, 2 * n_words + 2)
+        found = clustered_word(estimator, word, n_words, max_points)
         sample = np.sort(np.random.default_rng(0).permutation(len(found.labels))[:max_points])
-        contexts = standardize_rows(found.contexts[sample])
-        if len(contexts) < _MIN_CONTEXTS or (contexts == contexts[0]).all():
+        if (points := map_points(found.contexts[sample], projection)) is None:
             raise ValueError(f"{found.word!r} has too few distinct contexts for a map.")
-        if projection is None:
-            contexts = PCA(min(50, *contexts.shape), random_state=0).fit_transform(contexts)
-            projection = TSNE(perplexity=min(30, len(contexts) / 3), max_iter=500)
-        points = np.asarray(seeded_clone(projection, 0).fit_transform(contexts))
-        words = {sense.label: _other_lemmas(sense)[:n_words] for sense in found.senses}
+        words = found.typical_words
         display = cls(points, found.labels[sample], context_words=words, word=found.word)
         return display.plot(ax, senses=senses)
 
@@ -163,6 +159,7 @@ class SenseMapDisplay:
         ax.set_title(f"{literal(self.word)}: {title}" if self.word else title, size="medium")
         ax.set(xticks=[], yticks=[])
         ax.spines[:].set_color(GREY)
+        use_fonts_with_glyphs([ax.title, *ax.get_legend().get_texts()])
         self.ax_, self.figure_ = ax, ax.figure
         return self
 
@@ -171,7 +168,12 @@ class SenseMapDisplay:
         return f"{sense}  {literal(shorten(words, 48, placeholder=' …'))}"
 
 
-def _other_lemmas(sense: Sense) -> list[str]:
-    """The typical words without their tags, each once, and without the word itself."""
-    lemmas = (word.rpartition("/")[0] or word for word in (sense.word, *sense.context_words))
-    return list(dict.fromkeys(lemmas))[1:]
+def map_points(contexts: np.ndarray, projection: BaseEstimator | None = None) -> np.ndarray | None:
+    """Context vectors in two dimensions, or None if too few of them differ."""
+    contexts = standardize_rows(contexts)
+    if len(contexts) < _MIN_CONTEXTS or (contexts == contexts[0]).all():
+        return None
+    if projection is None:
+        contexts = PCA(min(50, *contexts.shape), random_state=0).fit_transform(contexts)
+        projection = TSNE(perplexity=min(30, len(contexts) / 3), max_iter=500)
+    return np.asarray(seeded_clone(projection, 0).fit_transform(contexts))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,53 @@ from sklearn_compdist.senses._induction import cluster_contexts
 
 
 def check_instances(X: Any) -> np.ndarray:
-    """Return rows of (word, sentence) or (word, sentence, surrounding text) as an object array."""
-    rows = np.asarray(X, dtype=object)
-    if rows.ndim != 2 or rows.shape[1] not in (2, 3) or not len(rows):
+    """Return rows of a word, a sentence, and optionally the text around it and the word's place."""
+    table = X if isinstance(X, list | tuple) else np.asarray(X, dtype=object)
+    is_table = isinstance(table, list | tuple) or table.ndim == 2
+    widths = {len(row) if _is_sequence(row) else 0 for row in table} if is_table else set()
+    if len(widths) != 1 or not widths <= {2, 3, 4}:
         raise ValueError(
-            "X must have one or more rows of (word, sentence) or of (word, sentence, surrounding "
-            f"text), such as [('bank', 'We sat on the bank.')], got the shape {rows.shape}."
+            "X must have one or more rows of (word, sentence), such as [('bank', 'We sat on the "
+            "bank.')]. All rows may add the surrounding text, the word's place, or both."
         )
-    for (row, column), text in np.ndenumerate(rows):
-        if not isinstance(text, str):
-            raise TypeError(f"Row {row}, column {column} of X must be a string, got {text!r}.")
+    rows = np.empty((len(table), widths.pop()), object)
+    for number, row in enumerate(table):
+        for column, cell in enumerate(row):
+            rows[number, column] = cell
+    for column, cells in enumerate(rows.T):
+        if column == 3 or (column == rows.shape[1] - 1 == 2 and _is_place(cells[0])):
+            is_valid, expected = _is_place, "an offset, a pair of offsets or None"
+        elif column:
+            is_valid, expected = _is_text, "a string or a list of tokens"
+        else:
+            is_valid, expected = (lambda cell: isinstance(cell, str)), "a string"
+        for number, cell in enumerate(cells):
+            if not is_valid(cell):
+                raise TypeError(
+                    f"Row {number}, column {column} of X must be {expected}, got {cell!r:.80}."
+                )
     return rows
+
+
+def optional_columns(instances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The surrounding texts and the places of checked instances. Each is empty if not given."""
+    none = instances[:0, 0]
+    has_around = instances.shape[1] > 2 and not _is_place(instances[0, 2])
+    has_places = instances.shape[1] > 2 + has_around
+    return instances[:, 2] if has_around else none, instances[:, -1] if has_places else none
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple | np.ndarray)
+
+
+def _is_text(cell: Any) -> bool:
+    return isinstance(cell, str) or (_is_sequence(cell) and all(isinstance(t, str) for t in cell))
+
+
+def _is_place(cell: Any) -> bool:
+    offsets = cell if _is_sequence(cell) and len(cell) == 2 else [cell]
+    return cell is None or all(isinstance(offset, Integral) for offset in offsets)
 
 
 def rows_by_word(words: Iterable[Hashable]) -> dict[Any, list[int]]:
@@ -45,7 +82,7 @@ def cluster_by_word(pipeline: BaseEstimator, X: Any) -> np.ndarray:
     ----------
     pipeline : Pipeline
         Transformers, such as a `ContextVectorizer`, and then any estimator with `fit_predict`.
-    X : array-like of str of shape (n, 2) or (n, 3)
+    X : array-like of shape (n, 2), (n, 3) or (n, 4)
         Rows as for `ContextVectorizer`. Those with the same first cell are clustered together.
 
     Returns

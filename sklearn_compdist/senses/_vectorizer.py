@@ -7,27 +7,30 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.preprocessing import StandardScaler
-from sklearn.utils import Tags, check_scalar, gen_batches
+from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_compdist._arrays import unit_rows
+from sklearn_compdist._arrays import slices, unit_rows
 from sklearn_compdist._cache import memoized
 from sklearn_compdist._validation import DefaultPartsMixin, check_dense_size, check_option
 from sklearn_compdist.corpus import Corpus, WordIndex
+from sklearn_compdist.senses._context_words import collocations, rarity, row_shares, word_table
 from sklearn_compdist.senses._contexts import mean_vectors
-from sklearn_compdist.senses._instances import check_instances, rows_by_word
+from sklearn_compdist.senses._instances import check_instances, optional_columns, rows_by_word
 from sklearn_compdist.senses._sentences import (
-    Context,
+    Contexts,
+    Sentences,
     Target,
-    positive_pmi,
-    read_contexts,
+    corpus_contexts,
+    read_sentences,
     read_target,
 )
+from sklearn_compdist.senses._states import common_state, target_states
 from sklearn_compdist.space import CountSpace, Space, fit_space
 
-# The weight of a word that is no more frequent near the target than elsewhere.
-_PMI_FLOOR = 0.5
+# A verb's sense shows most in its object, particle or clause, which usually follow it.
+_AFTER_VERB = 2
+_POSITIONS_PER_BATCH = 2048
 
 
 class ContextVectorizer(
@@ -43,30 +46,40 @@ class ContextVectorizer(
     Parameters
     ----------
     corpus : Corpus or Lexicon, default=None
-        The unlabelled text. None takes the corpus of a fitted `space`.
-    space : Space, default=None
-        The word vectors, fitted or not. None means `CountSpace()`.
+        The unlabelled text. None takes the corpus of a fitted `space`. With an `embedder` there
+        need be neither.
+    space : Space or str, default=None
+        The word vectors, fitted or not, or the name of a lexicon's space. None means
+        `CountSpace()` for a corpus and "best" for a lexicon.
+    embedder : TransformerEmbedder, default=None
+        Its vector of the word in the sentence comes first in the result. `fit` then needs
+        sentences, from which it learns what all uses of each word have in common.
+    count_weight : float, default=1.0
+        The length of the three means together, beside the embedder's vector of length 1. With 0
+        they are left out. It has no effect without an embedder.
     weighting : {"pmi", None}, default="pmi"
-        "pmi" weighs a word by 0.5 + max(0, log((n + 1) / (e + 1))), where the corpus has it n
-        times within five tokens of the target, and would e times by chance.
+        "pmi" favours the 200 words that are most typical of the target, and rare content words.
     decay : float, default=0.5
         A word that is t tokens from the target is also weighed by t to the power of -`decay`.
-    surrounding_weight : float, default=0.15
-        Takes the place of that factor for the words of the third column of `X`.
-    neighbor_weight : float, default=0.5
+    surrounding_weight : float, default=0.25
+        Takes the place of that factor for the words of the text around the sentence.
+    neighbor_weight : float, default=0.35
         Scales the means of the tokens before and after the target, which include function
-        words and punctuation. 0 leaves both out.
+        words and punctuation. After a verb it is doubled. 0 leaves both out.
     window : int, default=3
         The number of those tokens on each side.
     normalize : bool, default=True
-        Whether each dimension is standardised over the vocabulary, and then each word vector
-        and each mean is scaled to length 1.
+        Whether words are centred unit vectors on at most 256 principal axes, and each mean has
+        that of the whole corpus subtracted and is scaled to length 1. Unrelated contexts then
+        have a cosine near zero.
 
     Attributes
     ----------
-    corpus_ : Corpus
-    space_ : Space
+    corpus_ : Corpus or WordIndex
+    space_ : Space or None
         The fitted space.
+    common_states_ : dict of str to ndarray
+        For each word in `fit`, what is subtracted from the embedder's vectors.
 
     Notes
     -----
@@ -90,16 +103,20 @@ class ContextVectorizer(
         self,
         corpus: Any = None,
         *,
-        space: Space | None = None,
+        space: Space | str | None = None,
+        embedder: Any = None,
+        count_weight: float = 1.0,
         weighting: str | None = "pmi",
         decay: float = 0.5,
-        surrounding_weight: float = 0.15,
-        neighbor_weight: float = 0.5,
+        surrounding_weight: float = 0.25,
+        neighbor_weight: float = 0.35,
         window: int = 3,
         normalize: bool = True,
     ) -> None:
         self.corpus = corpus
         self.space = space
+        self.embedder = embedder
+        self.count_weight = count_weight
         self.weighting = weighting
         self.decay = decay
         self.surrounding_weight = surrounding_weight
@@ -112,36 +129,48 @@ class ContextVectorizer(
 
         Parameters
         ----------
-        X, y : ignored
+        X : array-like, default=None
+            Rows as for `transform`. Only an `embedder` learns from them.
+        y : ignored
 
         Returns
         -------
         self
         """
-        self._check_parameters()
-        corpus = self.corpus
-        if hasattr(corpus, "select"):
-            lexicon = corpus.select(self.space)
-            self.space_, corpus = lexicon.space, lexicon.index
-        elif corpus is None or isinstance(corpus, Corpus):
-            self.space_, corpus = fit_space(self._part("space"), corpus)
-        if not isinstance(corpus, WordIndex):
-            raise TypeError(f"corpus must be a Corpus or a Lexicon, got {self.corpus!r:.80}.")
-        self.corpus_ = corpus
+        self._fit_space()
+        if self.embedder is not None and X is not None:
+            self._transform(X, learn=True)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit and transform, with one pass of the embedder.
+
+        Parameters
+        ----------
+        X : array-like
+            Rows as for `transform`.
+        y : ignored
+
+        Returns
+        -------
+        ndarray of float32 of shape (n, n_features)
+        """
+        self._fit_space()
+        return self._transform(X, learn=True)
 
     def transform(self, X: Any) -> np.ndarray:
         """Compute the context vectors.
 
         Parameters
         ----------
-        X : array-like of str of shape (n, 2) or (n, 3)
-            In each row a word such as "bank" or "bank/NOUN", a sentence that uses it, and
-            optionally the text around that sentence.
+        X : array-like of shape (n, 2), (n, 3) or (n, 4)
+            In each row a word such as "bank" or "bank/NOUN", and a sentence that uses it, as a
+            string or a list of tokens. Then may come the text around the sentence, and then the
+            word's place: the offset of a character or token, or a pair of a start and a stop.
 
         Returns
         -------
-        ndarray of float32 of shape (n, 3 * d), or (n, d) if `neighbor_weight` is 0
+        ndarray of float32 of shape (n, n_features)
             A mean over no known word is zero.
 
         Warns
@@ -150,85 +179,169 @@ class ContextVectorizer(
             If a sentence lacks its word. All its words then count as next to the target.
         """
         check_is_fitted(self)
+        return self._transform(X, learn=False)
+
+    def transform_occurrences(self, word: str, positions: np.ndarray) -> np.ndarray:
+        """Compute the means for tokens of the corpus, with the sentences around them.
+
+        Parameters
+        ----------
+        word : str
+            Such as "bank/NOUN".
+        positions : ndarray of int of shape (n,)
+            From `Corpus.occurrences`.
+
+        Returns
+        -------
+        ndarray of float32 of shape (n, n_features)
+            Without an embedder's part.
+        """
+        check_is_fitted(self)
+        if not isinstance(self.corpus_, Corpus):
+            raise TypeError("Only a Corpus has occurrences, and this vectorizer has none.")
+        target = read_target(self.corpus_, word)
+        vectors = np.empty((len(positions), self._n_mean_features), np.float32)
+        for batch in slices(len(positions), _POSITIONS_PER_BATCH):
+            vectors[batch] = self._means(target, corpus_contexts(self.corpus_, positions[batch]))
+        return vectors
+
+    def _fit_space(self) -> None:
+        self._check_parameters()
+        self.common_states_: dict[str, np.ndarray] = {}
+        corpus = self.corpus
+        self.space_: Any = None
+        if corpus is None and self.space is None and self.embedder is not None:
+            corpus = WordIndex.empty()
+        elif hasattr(corpus, "select"):
+            lexicon = corpus.select("best" if self.space is None else self.space)
+            self.space_, corpus = lexicon.space, lexicon.index
+        elif corpus is None or isinstance(corpus, Corpus):
+            self.space_, corpus = fit_space(self._part("space"), corpus)
+        if not isinstance(corpus, WordIndex):
+            raise TypeError(f"corpus must be a Corpus or a Lexicon, got {self.corpus!r:.80}.")
+        self.corpus_ = corpus
+
+    def _transform(self, X: Any, *, learn: bool) -> np.ndarray:
         instances = check_instances(X)
-        shape = len(instances), self._n_features_out
+        shape = len(instances), self._n_mean_features
         check_dense_size(shape, np.float32, "Context vectors", "Pass fewer sentences at a time.")
-        vectors, index, lacking = np.empty(shape, np.float32), self.corpus_, []
+        around, places = optional_columns(instances)
+        vectors, lacking = None, []
         for word, rows in rows_by_word(instances[:, 0]).items():
-            target = read_target(index, word)
-            sentences = read_contexts(index, instances[rows, 1].tolist(), target)
-            lacking += [row for row, s in zip(rows, sentences, strict=True) if not s.has_target]
-            around = []
-            if instances.shape[1] == 3 and self.surrounding_weight:
-                around = read_contexts(index, instances[rows, 2].tolist(), target)
-            vectors[rows] = self._vectorize(target, sentences, around)
+            target = read_target(self.corpus_, word)
+            own_places = places[rows] if len(places) else ()
+            sentences = read_sentences(self.corpus_, instances[rows, 1], target, own_places)
+            lacking += np.array(rows)[sentences.spans[:, 1] == 0].tolist()
+            contexts = sentences.contexts
+            if len(around) and self.surrounding_weight and self._n_mean_features:
+                others = read_sentences(self.corpus_, around[rows], target).contexts
+                contexts = contexts.with_surroundings(others)
+            own = self._means(target, contexts)
+            if self.embedder is not None:
+                states = self._states(word, sentences, learn=learn)
+                own = np.hstack([states, self.count_weight * unit_rows(own)])
+            if vectors is None:
+                vectors = np.empty((len(instances), own.shape[1]), np.float32)
+            vectors[rows] = own
         if lacking:
             word, sentence = instances[min(lacking), :2]
             warnings.warn(
                 f"{len(lacking)} of {len(instances)} sentences hold no known form of their word, "
                 f"first row {min(lacking)}: {word!r} in {sentence[:80]!r}.",
-                stacklevel=2,
+                stacklevel=3,
             )
+        assert vectors is not None
         return vectors
+
+    def _states(self, word: str, sentences: Sentences, *, learn: bool) -> np.ndarray:
+        states = target_states(self.embedder, sentences)
+        if learn:
+            self.common_states_[word] = common_state(self.embedder, sentences, states)
+        elif word not in self.common_states_:
+            raise ValueError(
+                f"With an embedder, fit needs sentences of each word, and it had none of {word!r}."
+            )
+        return unit_rows(states - self.common_states_[word]) * states.any(axis=1, keepdims=True)
+
+    @property
+    def _n_mean_features(self) -> int:
+        if self.space_ is None or (self.embedder is not None and not self.count_weight):
+            return 0
+        return self._table.shape[1] * (3 if self.neighbor_weight else 1)
 
     @property
     def _n_features_out(self) -> int:
-        return self.space_.vectors_.shape[1] * (3 if self.neighbor_weight else 1)
+        return self._n_mean_features + len(next(iter(self.common_states_.values()), ()))
 
-    def _vectorize(
-        self, target: Target, sentences: list[Context], around: list[Context]
-    ) -> np.ndarray:
-        """The vectors of one word's sentences; `around` is as long as those, or empty."""
-        texts = sentences + around
-        ids = np.concatenate([text.ids for text in texts])
-        offsets = np.concatenate([text.offsets for text in texts])
-        owners = np.repeat(np.arange(len(texts)), [len(text.ids) for text in texts])
-        distances, in_sentence = np.abs(offsets), owners < len(sentences)
+    @property
+    def _table(self) -> np.ndarray:
+        return word_table(self.space_) if self.normalize else self.space_.vectors_
 
-        closeness = np.maximum(distances, 1.0) ** -self.decay
-        weights = np.where(in_sentence, closeness, self.surrounding_weight)
-        if self.weighting == "pmi":
-            weights *= _PMI_FLOOR + positive_pmi(self.corpus_, target, ids)
+    def _means(self, target: Target, contexts: Contexts) -> np.ndarray:
+        """The three means of each context, side by side."""
+        if not self._n_mean_features:
+            return np.empty((contexts.n_contexts, 0), np.float32)
+        table, (topic_weights, topic_mean, token_mean) = self._table, self._background()
+        rows, distances = self.space_.corpus_rows(self.corpus_)[contexts.ids], abs(contexts.offsets)
+        weights = np.maximum(distances, 1, dtype=np.float32) ** np.float32(-self.decay)
+        weights[contexts.is_outside] = self.surrounding_weight
+        if self.weighting == "pmi" and target.ids:
+            typical, information = collocations(self.corpus_, self.space_, target.ids[0])
+            factors = np.ones(len(table), np.float32)
+            factors[typical] += information
+            weights *= factors[rows]
 
-        rows = self.space_.corpus_rows(self.corpus_)[ids]
-        parts = [(1.0, self.space_.corpus_rows(self.corpus_, contexts_only=True)[ids] >= 0)]
+        parts = [(1.0, weights * topic_weights[contexts.ids], topic_mean)]
         if self.neighbor_weight:
-            is_near = in_sentence & (distances <= self.window) & (rows >= 0)
-            parts += [(self.neighbor_weight, is_near & side) for side in (offsets < 0, offsets > 0)]
+            weights = weights * (~contexts.is_outside & (distances <= self.window) & (rows >= 0))
+            after = self.neighbor_weight * (_AFTER_VERB if target.is_verb else 1)
+            parts.append((self.neighbor_weight, weights * (contexts.offsets < 0), token_mean))
+            parts.append((after, weights * (contexts.offsets > 0), token_mean))
 
-        used, columns = np.unique(rows, return_inverse=True)
-        table = self._word_vectors(used)
-        means = []
-        for scale, kept in parts:
-            cells = owners[kept] % len(sentences), columns[kept]
-            counts = sparse.csr_array((weights[kept], cells), (len(sentences), len(used)), "f4")
-            counts.eliminate_zeros()  # A steep decay underflows.
-            mean = mean_vectors(counts, table)
-            means.append(scale * (unit_rows(mean) if self.normalize else mean))
-        return np.hstack(means)
+        means = np.empty((contexts.n_contexts, len(parts), table.shape[1]), np.float32)
+        for number, (scale, own_weights, corpus_mean) in enumerate(parts):
+            kept = np.flatnonzero(own_weights)
+            starts = np.searchsorted(contexts.owners[kept], np.arange(len(means) + 1))
+            counts = sparse.csr_array(
+                (own_weights[kept], rows[kept], starts), (len(means), len(table))
+            )
+            mean, scales = mean_vectors(counts, table), np.float32(scale) * (np.diff(starts) > 0)
+            if self.normalize:
+                mean -= corpus_mean
+                scales /= np.sqrt(np.einsum("ij,ij->i", mean, mean)).clip(1e-6)
+            np.multiply(mean, scales[:, None], out=means[:, number])
+        return means.reshape(len(means), -1)
 
-    def _word_vectors(self, rows: np.ndarray) -> np.ndarray:
-        table = self.space_.vectors_
-        if not self.normalize:
-            return table[rows]
+    def _background(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each word id's weight in the first mean, that mean for the corpus, and its mean token."""
+        index, space, table = self.corpus_, self.space_, self._table
 
-        def moments() -> np.ndarray:
-            scaler = StandardScaler()
-            for batch in gen_batches(len(table), 1024):
-                scaler.partial_fit(table[batch])
-            return np.array([scaler.mean_, scaler.scale_], table.dtype)
+        def compute() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            shares, rows = row_shares(index, space), space.corpus_rows(index, contexts_only=True)
+            weights = (rows >= 0) * (rarity(shares)[rows] if self.weighting == "pmi" else 1.0)
+            topic = np.bincount(rows + 1, weights * index.word_counts, len(table) + 1)[1:]
+            means = mean_vectors(sparse.csr_array(np.array([topic, shares])), table)
+            return weights.astype(np.float32), means[0], means[1]
 
-        mean, scale = memoized(("moments", self.space_.fingerprint_), moments, 2 * table[0].nbytes)
-        return unit_rows((table[rows] - mean) / scale)
+        key = (
+            "context means",
+            index.fingerprint,
+            space.fingerprint_,
+            self.weighting,
+            self.normalize,
+        )
+        return memoized(key, compute, 4 * len(index.words) + 2 * table[0].nbytes)
 
     def _check_parameters(self) -> None:
         check_option(self.weighting, "weighting", ("pmi", None))
-        for name in ("decay", "surrounding_weight", "neighbor_weight"):
+        for name in ("count_weight", "decay", "surrounding_weight", "neighbor_weight"):
             value = check_scalar(getattr(self, name), name, Real)
             if not 0 <= value < np.inf:
                 raise ValueError(f"{name} must be zero or a positive number, got {value}.")
         check_scalar(self.window, "window", Integral, min_val=1)
         check_scalar(self.normalize, "normalize", (bool, np.bool_))
+        if self.embedder is not None and not hasattr(self.embedder, "embed_spans"):
+            raise TypeError(f"embedder must be a TransformerEmbedder, got {self.embedder!r:.80}.")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -5,11 +5,11 @@ from math import log
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.stats import zscore
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.preprocessing import normalize
 
-from sklearn_compdist import ContextVectorizer
+from sklearn_compdist import ContextVectorizer, Corpus, PretrainedSpace
 
 PLAIN = {
     "weighting": None,
@@ -34,7 +34,7 @@ def slow_pmi(corpus, target):
         near.update(corpus.words_at([i for i in window if i != position]).tolist())
     expected = near.total() * corpus.word_counts / corpus.n_tokens
     return {
-        word: max(0, log((near[i] + 1) / (expected[i] + 1))) for i, word in enumerate(corpus.words)
+        word: max(0, log((near[i] + 2) / (expected[i] + 2))) for i, word in enumerate(corpus.words)
     }
 
 
@@ -49,18 +49,78 @@ def test_plain_settings_give_the_mean_of_the_other_content_words(space):
 
 
 def test_defaults_equal_the_formula(corpus, space):
-    pmi, table = slow_pmi(corpus, "draw/VERB"), zscore(space.vectors_.astype(float))
+    pmi, shares = slow_pmi(corpus, "draw/VERB"), corpus.word_counts / corpus.n_tokens
+    table = normalize(space.vectors_.astype(float))
+    table = normalize(table - table.mean(axis=0))
+    rows, content = space.corpus_rows(corpus), space.corpus_rows(corpus, contexts_only=True) >= 0
+    rarity = 3e-4 / (3e-4 + shares)
 
-    def mean(factors):
-        rows = {space.find(word): factor for word, factor in factors.items()}
-        return unit(sum(f * (0.5 + pmi[space.words_[r]]) * unit(table[r]) for r, f in rows.items()))
+    def mean(factors, weights):
+        ids = [corpus.word_ids[space.words_[space.find(word)]] for word in factors]
+        own = [
+            f * weights[i] * (1 + pmi[corpus.words[i]])
+            for i, f in zip(ids, factors.values(), strict=True)
+        ]
+        at_large = np.average(table[rows], 0, shares * weights)
+        return unit(np.average(table[rows[ids]], 0, own) - at_large)
 
-    before = {"the": 3**-0.5, "old": 2**-0.5, "artist": 1}
-    after = {"a": 1, "picture": 3**-0.5}
-    content = {"dog": 0.5, "old": 2**-0.5, "artist": 1, "picture": 3**-0.5, "crowd": 0.15}
+    before = mean({"the": 3**-0.5, "old": 2**-0.5, "artist": 1}, rows >= 0)
+    after = mean({"a": 1, "picture": 3**-0.5}, rows >= 0)
+    words = {"dog": 0.5, "old": 2**-0.5, "artist": 1, "picture": 3**-0.5, "crowd": 0.25}
+    expected = np.array([mean(words, content * rarity), 0.35 * before, 0.7 * after])
     row = "draw/VERB", "Dogs the old artist DREW a zzz picture", "The crowd draws"
-    expected = np.concatenate([mean(content), mean(before) / 2, mean(after) / 2])
-    assert_allclose(ContextVectorizer(space=space).fit_transform([row])[0], expected, atol=1e-5)
+    found = ContextVectorizer(space=space).fit_transform([row]).reshape(3, -1)
+    # The principal axes turn all three means alike, which keeps their products.
+    assert_allclose(found @ found.T, expected @ expected.T, atol=1e-4)
+
+
+def test_tokens_and_places_name_the_same_context_as_a_string(space):
+    vectorizer, text = ContextVectorizer(space=space).fit(), "The artist drew a picture ."
+    expected = vectorizer.transform([("draw", text, "Crowds came")])
+    disguised = text.replace("drew", "zzzz")
+    for sentence, place in [
+        (text.split(), None),
+        (disguised.split(), 2),
+        (disguised.split(), (2, 3)),
+        (disguised, 13),
+        (disguised, (11, 15)),
+    ]:
+        assert_allclose(vectorizer.transform([("draw", sentence, "Crowds came", place)]), expected)
+
+
+def test_a_place_picks_one_of_two_uses(space):
+    text = "artist draw picture and dogs draw crowd"
+    vectorizer = ContextVectorizer(space=space, **PLAIN | {"decay": 50})
+    vectors = vectorizer.fit_transform([("draw", text, 7), ("draw", text, 29)])
+    expected = [space.transform(w.split()).mean(axis=0) for w in ("artist picture", "dog crowd")]
+    assert_allclose(vectors, expected, atol=1e-5)
+    for place in (6, 99, -1, (9, 8)):
+        with pytest.raises(ValueError, match="There is no word at"):
+            vectorizer.transform([("draw", text, place)])
+
+
+@pytest.mark.filterwarnings("error")
+def test_segmented_chinese():
+    tokens = [["我们", "去", "银行", "存款"], ["河水", "淹没", "银行", "大楼"]]
+    space = PretrainedSpace(np.eye(7), sorted({*tokens[0], *tokens[1]}))
+    vectorizer = ContextVectorizer(Corpus.from_sentences(tokens), space=space, **PLAIN).fit()
+    expected = vectorizer.space_.transform(["我们", "去", "存款"]).mean(axis=0)
+    rows = [("银行", tokens[0]), ("银行", " ".join(tokens[0]))]
+    assert_allclose(vectorizer.transform(rows), [expected] * 2)
+    unsegmented = vectorizer.transform([("银行", "".join(tokens[0]))])
+    assert_allclose(unsegmented, vectorizer.space_.transform(["去"]))
+
+
+def test_occurrences_equal_their_sentences_with_the_text_around(corpus, space):
+    vectorizer = ContextVectorizer(space=space).fit()
+    positions, starts, rows = corpus.occurrences("bank/NOUN")[5:25], corpus.sentence_starts, []
+    for position in positions:
+        number = np.searchsorted(starts, position, "right") - 1
+        before, own, after = (corpus.sentence(starts[number + step]) for step in (-1, 0, 1))
+        rows.append(("bank/NOUN", own, before + after, int(position - starts[number])))
+    found = vectorizer.transform_occurrences("bank/NOUN", positions)
+    # In a raw sentence a form such as "show" may be read as another word than in the corpus.
+    assert np.median(abs(found - vectorizer.transform(rows)).max(axis=1)) < 1e-5
 
 
 def test_distance_is_to_the_nearest_use_of_the_word(space):
@@ -97,7 +157,7 @@ def test_a_row_does_not_depend_on_the_others(space):
 def test_a_word_outside_the_corpus_is_found_by_its_spelling(space):
     vectorizer = ContextVectorizer(space=space, weighting=None).fit()
     assert_array_equal(
-        vectorizer.transform([("snark", "Artists Snark pictures")]),
+        vectorizer.transform([("snark/VERB", "Artists Snark pictures")]),
         vectorizer.transform([("draw", "Artists draw pictures")]),
     )
     assert vectorizer.set_params(weighting="pmi").transform([("snark", "Dogs snark")]).any()
@@ -143,5 +203,5 @@ def test_bad_input(space):
     for X in (["Dogs draw.", "Cats draw."], [], "draw", [("draw", "a"), ("draw", "a", "b")]):
         with pytest.raises(ValueError, match=r"rows of \(word, sentence\)"):
             vectorizer.transform(X)
-    with pytest.raises(TypeError, match="Row 1, column 1 of X must be a string, got nan"):
+    with pytest.raises(TypeError, match=r"Row 1, column 1 of X must be a string or .*, got nan"):
         vectorizer.transform([("draw", "Dogs draw."), ("draw", np.nan)])
