@@ -167,8 +167,6 @@ class TransformerEmbedder(Embedder):
             check_scalar(self.window, "window", Integral, min_val=0)
         network = self._network()
         layers = _check_layers(self.layers, network.n_layers)
-        # After the last layer the text's vector is nearly free, and may be asked for next.
-        pool = pool or (network.n_layers in layers and self.window is None)
         return Reader(network, layers, None if self.window is None else int(self.window), pool)
 
 
