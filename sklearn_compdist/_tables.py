@@ -133,7 +133,8 @@ def scan_table(
     """A table of any size, to be collected inside the ``with`` block.
 
     `kind` defaults to what the file's name says. Delimited text has a header in its first line,
-    and all its cells are strings. Errors of polars within the block become `FormatError`.
+    and all its cells are strings, as are those of JSON Lines. Errors of polars within the block
+    become `FormatError`.
     """
     import polars as pl
 
@@ -146,7 +147,9 @@ def scan_table(
         copy = Path(folder, "table")
         head = _copy_as_utf8(path, copy, encoding)
         if kind == "jsonl":
-            yield pl.scan_ndjson(copy, infer_schema_length=None)
+            # No other type fits a field that is a number in one row and an object in the next.
+            names = pl.scan_ndjson(copy, infer_schema_length=None).collect_schema()
+            yield pl.scan_ndjson(copy, schema=dict.fromkeys(names, pl.String))
             return
         separator = find_separator(head.lstrip("\n").partition("\n")[0])
         is_quoted = True

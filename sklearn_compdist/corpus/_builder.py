@@ -13,7 +13,7 @@ from numpy import uint64
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist._parallel import parallel_stream
 from sklearn_compdist._progress import progress
-from sklearn_compdist.corpus._chunk import Chunk
+from sklearn_compdist.corpus._chunk import Chunk, Notes
 from sklearn_compdist.corpus._index import build_index
 from sklearn_compdist.corpus._particles import join_particles
 from sklearn_compdist.corpus._reading import Reading, Task
@@ -97,7 +97,8 @@ class _Columns:
         self.types, self.relation_names = Interner(), Interner()
         self.is_parsed = False
         if writer.state is None:
-            writer.append(sentence_starts=np.array([0]), type_offsets=np.array([0]))
+            bounds = ("sentence_starts", "type_offsets", "header_offsets", "contraction_offsets")
+            writer.append(**dict.fromkeys(bounds, np.array([0])))
         else:
             self.is_parsed = writer.state["is_parsed"]
             self.relation_names.add_table(StringTable.from_strings(writer.state["relation_names"]))
@@ -133,10 +134,22 @@ class _Columns:
             relations=relations,
             heads=chunk.heads,
             places=places,
+            gaps=chunk.gaps,
             sentence_starts=n_before + np.cumsum(chunk.sentence_lengths, dtype=np.int64),
             type_text=types.text[types.offsets[n_known] :],
             type_offsets=types.offsets[n_known + 1 :],
+            **self._note_arrays("header", chunk.headers, n_before),
+            **self._note_arrays("contraction", chunk.contractions, n_before),
         )
+
+    def _note_arrays(self, name: str, notes: Notes, n_before: int) -> dict[str, np.ndarray]:
+        if not len(notes.positions):
+            return {}
+        return {
+            f"{name}_positions": n_before + notes.positions,
+            f"{name}_text": notes.strings.text,
+            f"{name}_offsets": self.writer.length(f"{name}_text") + notes.strings.offsets[1:],
+        }
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,33 @@ MAX_SENTENCE_TOKENS = 2**15 - 1  # a head is an int16 offset
 MAX_SENTENCE_BYTES = 2**25
 MAX_LINE_BYTES = 2**20
 MAX_LABEL_BYTES = 64
+
+# What follows a token: whitespace, nothing, what the source does not tell, or the next word of
+# a contraction, which is spelled unlike its words, as "du" is unlike "de le".
+SPACED, GLUED, UNKNOWN, CONTRACTED = range(4)
+
+
+class Notes(NamedTuple):
+    """Strings that stand before some tokens, in order."""
+
+    positions: np.ndarray
+    strings: StringTable
+
+
+def notes(positions: Sequence[int] | np.ndarray, strings: Sequence[str]) -> Notes:
+    """Make notes of the strings that are not empty."""
+    kept = np.asarray(positions, np.int64)[np.fromiter(map(bool, strings), bool, len(strings))]
+    return Notes(kept, StringTable.from_strings(list(compress(strings, strings))))
+
+
+NO_NOTES = notes([], [])
+
+
+def join_notes(parts: Sequence[Notes], shifts: Sequence[int] | np.ndarray) -> Notes:
+    """Put notes end to end, moving the positions of each part by its shift."""
+    positions = [part.positions + shift for part, shift in zip(parts, shifts, strict=True)]
+    lines = b"".join(part.strings.text.data for part in parts).decode()
+    return Notes(np.concatenate([NO_NOTES.positions, *positions]), StringTable.from_lines(lines))
 
 
 @dataclass(frozen=True)
@@ -27,6 +56,9 @@ class Chunk:
     relations: np.ndarray  # ids into relation_names
     heads: np.ndarray  # offsets to the head, 0 for none
     sentence_lengths: np.ndarray
+    gaps: np.ndarray  # uint8: SPACED, GLUED, UNKNOWN or CONTRACTED
+    headers: Notes = NO_NOTES  # each starts a document
+    contractions: Notes = NO_NOTES  # the spelling of each
 
 
 def concatenate(chunks: Sequence[Chunk]) -> Chunk:
@@ -37,6 +69,7 @@ def concatenate(chunks: Sequence[Chunk]) -> Chunk:
     no_ids, no_numbers = np.zeros(0, np.int32), np.zeros(0, np.int16)
     tokens = [types.add_table(chunk.types).take(chunk.tokens) for chunk in chunks]
     relations = [names.add_table(chunk.relation_names).take(chunk.relations) for chunk in chunks]
+    shifts = np.cumsum([0, *(len(chunk.tokens) for chunk in chunks)])[:-1]
     return Chunk(
         types=types.table(),
         relation_names=names.table(),
@@ -44,6 +77,9 @@ def concatenate(chunks: Sequence[Chunk]) -> Chunk:
         relations=np.concatenate([no_ids, *relations]),
         heads=np.concatenate([no_numbers, *(chunk.heads for chunk in chunks)]),
         sentence_lengths=np.concatenate([no_numbers, *(c.sentence_lengths for c in chunks)]),
+        gaps=np.concatenate([np.zeros(0, np.uint8), *(chunk.gaps for chunk in chunks)]),
+        headers=join_notes([chunk.headers for chunk in chunks], shifts),
+        contractions=join_notes([chunk.contractions for chunk in chunks], shifts),
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +12,20 @@ from sklearn_compdist._bytes import BLOCK, block_masks, leaf, lowest_bit
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _rows as rows
 from sklearn_compdist.corpus._chunk import (
+    GLUED,
     MAX_LABEL_BYTES,
     MAX_LINE_BYTES,
     MAX_SENTENCE_BYTES,
     MAX_SENTENCE_TOKENS,
+    SPACED,
+    UNKNOWN,
     Chunk,
+)
+from sklearn_compdist.corpus._conllu_layout import (
+    find_headers,
+    has_no_space_after,
+    is_document_comment,
+    join_multiword_tokens,
 )
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, file_tasks
@@ -41,6 +50,7 @@ class _Columns(NamedTuple):
     tag: int
     head: int
     relation: int
+    misc: int
 
 
 def read_conllu(paths: Paths, encoding: str | None, n_jobs: int | None) -> Reading:
@@ -67,9 +77,10 @@ def _choose_reader(source: TextFile, head: str) -> Reader:
     upos, xpos = tags_in("UPOS"), tags_in("XPOS")
     is_universal = bool(upos) and choose_tag_set(upos) == UNIVERSAL
     tag = "XPOS" if xpos and len(xpos) >= len(upos) and not is_universal else "UPOS"
-    wanted = ("ID", "FORM", "LEMMA", tag, "HEAD", "DEPREL")
+    wanted = ("ID", "FORM", "LEMMA", tag, "HEAD", "DEPREL", "MISC")
     indices = (names.index(name) if name in names else -1 for name in wanted)
-    return _ConlluReader(_Columns(len(names), *indices), choose_tag_set(tags_in(tag)))
+    gap = SPACED if "SpaceAfter=No" in head else UNKNOWN
+    return _ConlluReader(_Columns(len(names), *indices), choose_tag_set(tags_in(tag)), gap)
 
 
 def _cause(fault: int, columns: _Columns, text: bytes) -> str:
@@ -93,6 +104,7 @@ def _cause(fault: int, columns: _Columns, text: bytes) -> str:
 class _ConlluReader(Reader):
     columns: _Columns
     tag_set: str
+    gap: int  # after a word with no SpaceAfter=No
 
     @property
     def boundaries(self) -> Sequence[Boundary]:
@@ -110,9 +122,15 @@ class _ConlluReader(Reader):
         bounds = np.empty((len(ranges), 2, capacity), np.int32)
         heads, lengths = np.empty((2, capacity), np.int16)
         non_ascii = np.empty_like(data)
-        fault, offset, length, n_tokens, n_sentences, n_non_ascii = _scan(
-            data, size, columns, ranges, bounds, heads, lengths, non_ascii
+        gaps = np.empty(capacity, np.uint8)
+        comments, multiwords = (
+            np.empty((size // 8 + 1, 2), np.int32),
+            np.empty((capacity, 5), np.int32),
         )
+        outputs = bounds, heads, lengths, gaps, comments, multiwords, non_ascii
+        counts = np.zeros(5, np.int64)
+        fault, offset, length = _scan(data, size, columns, ranges, self.gap, *outputs, counts)
+        n_tokens, n_sentences, n_comments, n_multiwords, n_non_ascii = counts.tolist()
         if fault != rows.OK:
             cause = _cause(fault, columns, data[offset : offset + 1000].tobytes())
             rows.refuse_line(span, data, offset, cause, length)
@@ -129,14 +147,21 @@ class _ConlluReader(Reader):
             for (first, _), span_bounds in zip(ranges, bounds, strict=True)
         ]
         heads, lengths = heads[:n_tokens].copy(), lengths[:n_sentences].copy()
+        gaps = gaps[:n_tokens].copy()
+        contractions = join_multiword_tokens(
+            data, multiwords[:n_multiwords], bounds[0, 0], lengths, gaps
+        )
+        headers = find_headers(data, comments[:n_comments])
         if is_plain:
             (types, tokens), (relation_names, relations) = found
-            chunk = Chunk(types, relation_names, tokens, relations, heads, lengths)
+            chunk = Chunk(types, relation_names, tokens, relations, heads, lengths, gaps)
         else:
             if self.tag_set != UNIVERSAL:
                 found[1] = plain_lemmas(found[1], has_suffix=False)
-            chunk = convert(found, heads, lengths, self.tag_set)
-        return rows.drop_placeholder_heads(chunk)
+            chunk = convert(found, heads, lengths, gaps, self.tag_set)
+        return rows.drop_placeholder_heads(
+            replace(chunk, headers=headers, contractions=contractions)
+        )
 
 
 @kernel
@@ -145,20 +170,29 @@ def _scan(
     size: int,
     columns: _Columns,
     ranges: np.ndarray,
+    usual_gap: int,
     bounds: np.ndarray,
     heads: np.ndarray,
     lengths: np.ndarray,
+    gaps: np.ndarray,
+    comments: np.ndarray,
+    multiwords: np.ndarray,
     non_ascii: np.ndarray,
-) -> tuple[int, int, int, int, int, int]:
+    counts: np.ndarray,
+) -> tuple[int, int, int]:
     """Check every line and note where each word's `ranges` of columns start and stop.
 
     `size` bytes are followed by a block of newlines. The few lines that need decoding to be
     checked are copied to `non_ascii`. Unsigned indices spare numba's test for negative ones.
 
-    Returns a fault or `OK`; the offset of the faulty line and its sentence's length so far; and
-    the numbers of words, sentences and bytes copied.
+    A row of `comments` is the position and the offset of a sentence's first document comment.
+    One of `multiwords` is a position, a number of words, a gap and the bounds of a spelling.
+    `counts` gets the numbers of words, sentences, those two kinds of row and bytes copied.
+
+    Returns a fault or `OK`, the offset of the faulty line and its sentence's length so far.
     """
-    n_tokens = n_sentences = n_non_ascii = length = 0
+    n_tokens = n_sentences = n_comments = n_multiwords = n_non_ascii = length = 0
+    has_header = False
     last_head = last_head_line = 0
     edges = np.zeros(columns.size + 1, np.int64)  # field i lies between edges i and i + 1
     last = columns.size - 1
@@ -180,7 +214,7 @@ def _scan(
             width = lowest_bit(newlines)
             end += width
         if end - line > MAX_LINE_BYTES:
-            return rows.LONG_LINE, line, length, 0, 0, 0
+            return rows.LONG_LINE, line, length
         if high_bytes:
             for i in range(line, end + 1):
                 non_ascii[uint64(n_non_ascii)] = data[uint64(i)]
@@ -189,40 +223,55 @@ def _scan(
         start, stop = strip(data, line, end)
         if start == stop:
             if last_head > length:
-                return rows.OUTSIDE, last_head_line, length, 0, 0, 0
+                return rows.OUTSIDE, last_head_line, length
             if length:
                 lengths[n_sentences] = length
                 n_sentences += 1
             length = last_head = 0
+            has_header = False
             continue
         if data[start] == _HASH and (columns.id == 0 or n_tabs < last):
             for i in range(start, stop if n_tabs >= last else start):
                 if data[i] == _CR:  # words hidden behind CR line ends
-                    return rows.COLUMNS, line, length, 0, 0, 0
+                    return rows.COLUMNS, line, length
+            if not (has_header or length) and is_document_comment(data, start):
+                comments[n_comments, 0], comments[n_comments, 1] = n_tokens, start
+                n_comments, has_header = n_comments + 1, True
             continue
         if n_tabs < last or (n_tabs > last and edges[uint64(columns.size)] < stop):
-            return rows.COLUMNS, line, length, 0, 0, 0
+            return rows.COLUMNS, line, length
         edges[0], edges[uint64(columns.size)] = start - 1, max(stop, edges[uint64(last)] + 1)
+
+        gap = usual_gap
+        if columns.misc >= 0:
+            start, stop = _field(edges, columns.misc)
+            if stop - start > 1 and has_no_space_after(data, start, stop):
+                gap = GLUED
 
         start, stop = _field(edges, columns.id)
         number, after = digits(data, start)
         if after == start:
-            return rows.ID, line, length, 0, 0, 0
+            return rows.ID, line, length
         if after != stop:
             is_separator = data[after] == _DASH or data[after] == _DOT
             if is_separator and after + 1 < stop and digits(data, after + 1)[1] == stop:
+                if data[after] == _DASH and number == length + 1:
+                    row = multiwords[n_multiwords]
+                    row[0], row[1], row[2] = n_tokens, digits(data, after + 1)[0] - length, gap
+                    row[3], row[4] = _field(edges, columns.form)
+                    n_multiwords += 1
                 continue
-            return rows.ID, line, length, 0, 0, 0
+            return rows.ID, line, length
         length += 1
         if number != length:
-            return rows.ORDER, line, length, 0, 0, 0
+            return rows.ORDER, line, length
         if length > MAX_SENTENCE_TOKENS:
-            return rows.LONG_SENTENCE, line, length, 0, 0, 0
+            return rows.LONG_SENTENCE, line, length
         start, stop = _field(edges, columns.form)
         if start == stop:
-            return rows.FORM, line, length, 0, 0, 0
+            return rows.FORM, line, length
         if _is_long_label(edges, columns.tag) or _is_long_label(edges, columns.relation):
-            return rows.LABEL, line, length, 0, 0, 0
+            return rows.LABEL, line, length
 
         head = 0
         if columns.head >= 0:
@@ -231,16 +280,18 @@ def _scan(
             if after == start and data[after] == _UNDERSCORE:
                 after += 1
             if after != stop or after == start or head == number:
-                return rows.HEAD, line, length, 0, 0, 0
+                return rows.HEAD, line, length
         if head > last_head:
             last_head, last_head_line = head, line
 
+        gaps[uint64(n_tokens)] = gap
         heads[n_tokens] = head - number if head else 0
         for i in range(len(ranges)):
             bounds[i, 0, uint64(n_tokens)] = edges[ranges[i, 0]] + 1
             bounds[i, 1, uint64(n_tokens)] = edges[ranges[i, 1] + 1]
         n_tokens += 1
-    return rows.OK, 0, 0, n_tokens, n_sentences, n_non_ascii
+    counts[:] = n_tokens, n_sentences, n_comments, n_multiwords, n_non_ascii
+    return rows.OK, 0, 0
 
 
 @leaf

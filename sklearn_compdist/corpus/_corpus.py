@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from sklearn_compdist.corpus._builder import build
 from sklearn_compdist.corpus._conllu import read_conllu
+from sklearn_compdist.corpus._document_queries import DocumentMixin
 from sklearn_compdist.corpus._paths import Paths, StrPath
 from sklearn_compdist.corpus._persistence import PersistenceMixin
-from sklearn_compdist.corpus._queries import QueryMixin
 from sklearn_compdist.corpus._reading import Reading
 from sklearn_compdist.corpus._running_text import TextOptions
 from sklearn_compdist.corpus._spacy import read_docs
@@ -16,7 +16,7 @@ from sklearn_compdist.corpus._text import read_sentences
 from sklearn_compdist.corpus._wacky import read_wacky
 
 
-class Corpus(QueryMixin, PersistenceMixin):
+class Corpus(DocumentMixin, PersistenceMixin):
     """An indexed, immutable text corpus, held as memory-mapped integer columns.
 
     Make one with :meth:`from_text`, :meth:`from_table`, :meth:`from_sentences`,
@@ -24,7 +24,8 @@ class Corpus(QueryMixin, PersistenceMixin):
 
     A *word* is a lower-cased lemma with a coarse part of speech, such as ``"book/NOUN"``. A
     *position* counts tokens from the start of the corpus. Cloning or copying gives the same
-    object, and equal content compares equal.
+    object. Corpora with the same tokens and annotation compare equal, whatever their spacing
+    and `documents`.
 
     Examples
     --------
@@ -138,7 +139,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         ----------
         table : DataFrame, path-like or list of path-like
             A pandas or polars DataFrame, or CSV, TSV, JSON Lines or Parquet files, with their
-            folders or globs. Empty cells are skipped.
+            folders or globs. Empty cells are skipped, and the other columns go to `documents`.
         column : str or int, default=None
             The column's name, or its position from 0. None takes the column named "text", or
             else the only one that holds sentences.
@@ -174,6 +175,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         cls,
         sentences: Iterable[str] | Iterable[Sequence[str]],
         *,
+        metadata: Any = None,
         split: bool = False,
         pretokenized: bool = False,
         output: StrPath | None = None,
@@ -185,6 +187,8 @@ class Corpus(QueryMixin, PersistenceMixin):
         sentences : iterable of str, or iterable of list of str
             Strings are tokenised as by :meth:`from_text`. Tokens are kept as they are, except
             that blank ones are dropped.
+        metadata : DataFrame, dict of columns or list of dicts, default=None
+            A row for each item, which is then a document with these fields in `documents`.
         split : bool, default=False
             Take each string for a document, and split it into sentences.
         pretokenized : bool, default=False
@@ -204,11 +208,16 @@ class Corpus(QueryMixin, PersistenceMixin):
         >>> Corpus.from_sentences([["New York", "sleeps"]]).find("new york")
         ['new york/X']
         """
-        return cls._index(read_sentences(sentences, split, pretokenized), output, None)
+        return cls._index(read_sentences(sentences, metadata, split, pretokenized), output, None)
 
     @classmethod
     def from_spacy(
-        cls, docs: Iterable[Any], *, nlp: Any = None, output: StrPath | None = None
+        cls,
+        docs: Iterable[Any],
+        *,
+        nlp: Any = None,
+        metadata: Any = None,
+        output: StrPath | None = None,
     ) -> Self:
         """Index spaCy Docs, with whatever annotation they have.
 
@@ -218,6 +227,8 @@ class Corpus(QueryMixin, PersistenceMixin):
             Whitespace tokens are dropped. To parse files, use :meth:`from_text`.
         nlp : str or spacy.Language, default=None
             The pipeline, or its name, that turns strings into Docs.
+        metadata : DataFrame, dict of columns or list of dicts, default=None
+            A row for each item, with the fields that it has in `documents`.
         output : path-like, default=None
             Where to save the corpus, as for :meth:`from_text`.
 
@@ -231,7 +242,7 @@ class Corpus(QueryMixin, PersistenceMixin):
         >>> Corpus.from_spacy(["Dogs chased the cat."], nlp="en_core_web_sm")  # doctest: +SKIP
         <Corpus: 5 tokens, 1 sentences, 5 words, parsed>
         """
-        return cls._index(read_docs(docs, nlp), output, None)
+        return cls._index(read_docs(docs, nlp, metadata), output, None)
 
     @classmethod
     def from_conllu(

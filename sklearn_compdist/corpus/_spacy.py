@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import chain, groupby, repeat, starmap
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,18 +12,39 @@ from typing import Any
 import numpy as np
 
 from sklearn_compdist._fingerprint import fingerprint
-from sklearn_compdist.corpus._chunk import MAX_SENTENCE_TOKENS, Chunk, clean, concatenate, encode
-from sklearn_compdist.corpus._reading import Reading, batches, in_memory
+from sklearn_compdist.corpus._chunk import (
+    GLUED,
+    MAX_SENTENCE_TOKENS,
+    SPACED,
+    Chunk,
+    clean,
+    concatenate,
+    encode,
+    notes,
+)
+from sklearn_compdist.corpus._headers import EMPTY_ROW
+from sklearn_compdist.corpus._reading import Metadata, Reading, batches, in_memory
 from sklearn_compdist.corpus._sources import Span
 from sklearn_compdist.corpus._text import TextReader, check_collection
 from sklearn_compdist.exceptions import FormatError
 from sklearn_compdist.text import StringTable, distinct_rows
 
 BATCH_TOKENS = 2**18
-_ATTRIBUTES = ("ORTH", "LEMMA", "POS", "DEP", "HEAD", "SENT_START", "IS_SPACE")
+_ATTRIBUTES = ("ORTH", "LEMMA", "POS", "DEP", "HEAD", "SENT_START", "IS_SPACE", "SPACY")
 # A parser's memory follows the length of its texts, so long ones are cut, at a stop if possible.
 _PIECE = re.compile(r".{1,10000}$|.{5000,9998}(?:[.!?] |[。！？])|.{5000,9999} |.{10000}")
 _PIECES_PER_BATCH = 64
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """A Doc, and the header of the document that it starts, or an empty one."""
+
+    doc: Any
+    header: str
+
+    def __len__(self) -> int:
+        return len(self.doc)
 
 
 def load_pipeline(name_or_nlp: Any) -> Any:
@@ -54,14 +75,22 @@ def load_pipeline(name_or_nlp: Any) -> Any:
         ) from error
 
 
-def read_docs(docs: Any, nlp: Any) -> Reading:
+def read_docs(docs: Any, nlp: Any, metadata: Any) -> Reading:
     """Plan the reading of Docs, or of strings through a pipeline."""
     if hasattr(docs, "to_array"):
         docs = [docs]
     check_collection(docs, "docs", "spaCy Docs" if nlp is None else "strings")
+    checked = _checked_docs(docs) if nlp is None else _checked_texts(docs)
+    pairs = _with_headers(checked, Metadata(metadata, EMPTY_ROW))
     if nlp is None:
-        return in_memory(_chunks(_checked_docs(docs)))
-    return in_memory(_chunks(_annotate(load_pipeline(nlp), _checked_texts(docs), split=True)))
+        return in_memory(_chunks(starmap(_Piece, pairs)))
+    return in_memory(_chunks(_annotate(load_pipeline(nlp), pairs, split=True)))
+
+
+def _with_headers(items: Iterable[Any], metadata: Metadata) -> Iterator[tuple[Any, str]]:
+    for item in items:
+        yield item, metadata.take(1)[0]
+    metadata.check_all_taken()
 
 
 def spacy_readers(nlp: Any) -> tuple[Callable[[str], TextReader], bool]:
@@ -95,25 +124,40 @@ class _SpacyReader(TextReader):
     chunk_bytes = 2**18
 
     def read(self, span: Span) -> Chunk:
-        return self.read_texts([self.text(span)])
+        return self.read_texts([self.text(span)], [""])
 
-    def read_texts(self, texts: list[str]) -> Chunk:
-        text = "\n\n".join(texts).replace("\ufeff", "").replace("\0", " ")
-        text = re.sub(r"\r*\n|\r", "\n", text)
-        texts = re.split(r"\n\s*\n" if self.layout == "wrapped" else r"\n", text)
+    def read_texts(self, texts: list[str], headers: list[str]) -> Chunk:
+        pairs = chain.from_iterable(map(_headed, map(self._paragraphs, texts), headers))
         pipeline = _load_once(self.nlp, self.version) if self.version else self.nlp
-        return concatenate(list(_chunks(_annotate(pipeline, texts, self.layout != "lines"))))
+        return concatenate(list(_chunks(_annotate(pipeline, pairs, self.layout != "lines"))))
+
+    def _paragraphs(self, text: str) -> list[str]:
+        text = re.sub(r"\r*\n|\r", "\n", text.replace("\ufeff", "").replace("\0", " "))
+        return re.split(r"\n\s*\n" if self.layout == "wrapped" else r"\n", text)
 
 
-def _annotate(pipeline: Any, texts: Iterable[str], split: bool) -> Iterator[Any]:
-    """Run a pipeline. With `split`, find sentences by their punctuation if it finds none."""
+def _headed(parts: list[str], header: str) -> Iterator[tuple[str, str]]:
+    """Give a header to the first part of a text. An empty text keeps it too."""
+    return zip(parts or [""] * bool(header), chain([header], repeat("")), strict=False)
+
+
+def _annotate(pipeline: Any, texts: Iterable[tuple[str, str]], split: bool) -> Iterator[_Piece]:
+    """Run a pipeline on texts with their headers.
+
+    With `split`, find sentences by their punctuation if the pipeline finds none.
+    """
     from spacy.pipeline import Sentencizer
 
-    pieces = (piece.strip() for text in texts for piece in _PIECE.findall(" ".join(text.split())))
+    pieces = chain.from_iterable(
+        _headed([piece.strip() for piece in _PIECE.findall(" ".join(text.split()))], header)
+        for text, header in texts
+    )
     unused = ["ner"] if pipeline.pipe_names[-1:] == ["ner"] else []
     sentencizer = Sentencizer()
-    for doc in pipeline.pipe(pieces, batch_size=_PIECES_PER_BATCH, disable=unused):
-        yield sentencizer(doc) if split and not doc.has_annotation("SENT_START") else doc
+    docs = pipeline.pipe(pieces, as_tuples=True, batch_size=_PIECES_PER_BATCH, disable=unused)
+    for doc, header in docs:
+        is_unsplit = split and not doc.has_annotation("SENT_START")
+        yield _Piece(sentencizer(doc) if is_unsplit else doc, header)
 
 
 def _checked_texts(texts: Iterable[Any]) -> Iterator[str]:
@@ -135,19 +179,23 @@ def _checked_docs(docs: Iterable[Any]) -> Iterator[Any]:
         yield doc.as_doc() if hasattr(doc, "as_doc") else doc  # a Span
 
 
-def _chunks(docs: Iterable[Any]) -> Iterator[Chunk]:
-    for _, same_vocab in groupby(docs, key=lambda doc: id(doc.vocab)):
+def _chunks(pieces: Iterable[_Piece]) -> Iterator[Chunk]:
+    for _, same_vocab in groupby(pieces, key=lambda piece: id(piece.doc.vocab)):
         yield from map(_from_docs, batches(same_vocab, BATCH_TOKENS))
 
 
-def _from_docs(docs: list[Any]) -> Chunk:
+def _from_docs(pieces: list[_Piece]) -> Chunk:
     from spacy.attrs import IDS
 
+    docs = [piece.doc for piece in pieces]
     attributes = [IDS[name] for name in _ATTRIBUTES]
     table = np.concatenate([doc.to_array(attributes) for doc in docs]).view(np.int64)
     sizes = np.fromiter(map(len, docs), np.int64)
     is_start, is_kept = table[:, 5] == 1, table[:, 6] == 0
-    is_start[(sizes.cumsum() - sizes)[sizes > 0]] = True
+    firsts = sizes.cumsum() - sizes
+    is_start[firsts[sizes > 0]] = True
+    is_glued = (table[:, 7] == 0) & np.roll(is_kept, -1)
+    is_glued[(firsts + sizes - 1)[sizes > 0]] = False
     sentences = is_start.cumsum()
 
     # Whitespace tokens are dropped, and their dependents pass to their heads.
@@ -183,4 +231,6 @@ def _from_docs(docs: list[Any]) -> Chunk:
         relations=relations,
         heads=(new_positions[heads] - new_positions[tokens]).astype(np.int16),
         sentence_lengths=lengths[lengths > 0].astype(np.int16),
+        gaps=np.where(is_glued[tokens], GLUED, SPACED).astype(np.uint8),
+        headers=notes(tokens.searchsorted(firsts), [piece.header for piece in pieces]),
     )

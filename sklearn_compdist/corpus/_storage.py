@@ -21,10 +21,17 @@ from filelock import FileLock, Timeout
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from sklearn_compdist._pages import release_pages
-from sklearn_compdist.corpus._writer import DTYPES, JOURNAL, PIECE_BYTES, Writer, array_file
+from sklearn_compdist.corpus._writer import (
+    DTYPES,
+    JOURNAL,
+    LAYOUT_DTYPES,
+    PIECE_BYTES,
+    Writer,
+    array_file,
+)
 from sklearn_compdist.exceptions import CorpusError
 
-FORMAT = 2  # Format 1 has the same arrays, but its spellings were only put in lower case.
+FORMAT = 2  # Format 1 has no layout, and its spellings were only put in lower case.
 _KIND = "sklearn-compdist corpus"
 _MANIFEST = "manifest.json"
 _LOCK = "compdist.lock"
@@ -99,12 +106,14 @@ def open_store(path: Path) -> Store:
             files, manifest["annotation"]
         ):
             raise _damaged(path, f"{_MANIFEST} has changed")
-        for name in DTYPES:
+        stored = [name for name in DTYPES if name in files or name not in LAYOUT_DTYPES]
+        for name in stored:
             if fault := _fault(array_file(folder, name), files[name]):
                 raise _damaged(path, f"{name}.bin {fault}")
     except (KeyError, TypeError) as error:
         raise _damaged(path, f"{_MANIFEST} has changed") from error
-    arrays = {name: _map(folder, name) for name in DTYPES}
+    arrays = {name: np.zeros(0, dtype) for name, dtype in DTYPES.items()}
+    arrays |= {name: _map(folder, name) for name in stored if files[name]["size"]}
     return Store(
         arrays, manifest["annotation"], manifest["fingerprint"], folder.name, manifest["format"]
     )
@@ -140,8 +149,10 @@ def _describe(writer: Writer, annotation: dict[str, Any]) -> dict[str, Any]:
 
 
 def _fingerprint(files: dict[str, Any], annotation: dict[str, Any]) -> str:
-    # The index follows from the rest, and its layout depends on the block size.
-    content = [files[name]["xxh3"] for name in DTYPES if not name.startswith("index_")]
+    # The index follows from the rest, and depends on the block size. The layout is left out so
+    # that a renamed file keeps its cached spaces.
+    names = [name for name in DTYPES if not name.startswith("index_") and name not in LAYOUT_DTYPES]
+    content = [files[name]["xxh3"] for name in names]
     return xxh3_128_hexdigest(json.dumps([content, annotation], sort_keys=True).encode())
 
 

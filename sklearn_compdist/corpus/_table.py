@@ -1,20 +1,25 @@
 """Tables with a document in each row: CSV, TSV, JSON Lines, Parquet and data frames."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import compress, islice, pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from sklearn_compdist._arrays import cuts
 from sklearn_compdist._tables import TableFormat, scan_table
 from sklearn_compdist.corpus._documents import DocumentReader, wiki_prose
 from sklearn_compdist.corpus._formats import PARQUET_START
+from sklearn_compdist.corpus._headers import EMPTY_ROW, row_header, row_headers
 from sklearn_compdist.corpus._reading import Reading, batches, in_memory
 from sklearn_compdist.corpus._sources import Span, TextFile, scratch_file
 from sklearn_compdist.corpus._text import TextReader
 from sklearn_compdist.exceptions import FormatError
+
+if TYPE_CHECKING:
+    import polars as pl  # Slow to import, so each function imports it when called.
 
 Column = str | int | None
 
@@ -33,24 +38,28 @@ def table_kind(head: str) -> TableFormat:
 
 @dataclass(frozen=True)
 class TableReader(DocumentReader):
-    """A span is a batch of cells, saved as a JSON list, since workers cannot seek to a row."""
+    """A span is a batch of texts and headers in a file, since workers cannot seek to a row."""
 
     kind: TableFormat
     column: Column
 
     def split(self, source: TextFile, scratch: Path) -> Iterator[Span]:
         start = 0
-        for texts in batches(self._cells(source, scratch), self.chunk_bytes):
-            copy = scratch_file(scratch)
-            size = copy.write_bytes(json.dumps(texts, ensure_ascii=False).encode())
-            yield Span(source, start, start + size, copy=copy)
-            start += size
+        for rows in _even_batches(self._rows(source, scratch), self.chunk_bytes):
+            rows.write_ipc(copy := scratch_file(scratch))
+            stop = start + int(rows["size"].sum())
+            yield Span(source, start, stop, copy=copy)
+            start = stop
 
-    def documents(self, span: Span) -> list[str]:
-        return json.loads(span.read(0).tobytes())
+    def documents(self, span: Span) -> tuple[list[str], list[str]]:
+        import polars as pl
 
-    def _cells(self, source: TextFile, scratch: Path) -> Iterator[str]:
-        import polars as pl  # slow to import
+        assert span.copy is not None
+        rows = pl.read_ipc(span.copy.read_bytes())
+        return rows["text"].to_list(), rows["header"].to_list()
+
+    def _rows(self, source: TextFile, scratch: Path) -> Iterator["pl.DataFrame"]:
+        import polars as pl
 
         with ExitStack() as stack:
             path = source.path
@@ -60,12 +69,23 @@ class TableReader(DocumentReader):
                 with scan_table(path, self.kind, "utf-8") as table:
                     sample = table.head(_BATCH_ROWS).collect().to_dict(as_series=False)
                     name = choose_column(sample, self.column)
+                    position, names = list(sample).index(name), list(sample)
                     # With no header, the first document was taken for the column's name.
                     if self.kind == "delimited" and name != self.column and _PROSE.search(name):
-                        yield name
-                    column = table.select(pl.nth(list(sample).index(name)).cast(pl.String))
-                    for batch in column.collect_batches(chunk_size=_BATCH_ROWS):
-                        yield from batch.to_series().drop_nulls().to_list()
+                        first = {
+                            f"column_{i}": [re.sub(r"_duplicated_\d+$", "", cell)]
+                            for i, cell in enumerate(names)
+                        }
+                        renamed = table.rename(dict(zip(names, first, strict=True)))
+                        table = pl.concat([pl.LazyFrame(first), renamed])
+                    others = dict(table.collect_schema())
+                    del others[list(others)[position]]
+                    rows = table.select(
+                        text=pl.nth(position).cast(pl.String), header=row_header(others)
+                    )
+                    size = pl.col("text").str.len_bytes().cast(pl.Int64) + 1
+                    rows = rows.drop_nulls("text").with_columns(size=size)
+                    yield from rows.collect_batches(chunk_size=_BATCH_ROWS)
             except FormatError as error:
                 cause = error.cause
                 if "more fields" in cause:
@@ -77,8 +97,26 @@ class TableReader(DocumentReader):
 class WikiJsonReader(TableReader):
     """Articles as ``WikiExtractor --json`` writes them."""
 
-    def documents(self, span: Span) -> list[str]:
-        return list(map(wiki_prose, super().documents(span)))
+    def documents(self, span: Span) -> tuple[list[str], list[str]]:
+        texts, headers = super().documents(span)
+        return list(map(wiki_prose, texts)), headers
+
+
+def _even_batches(frames: Iterable["pl.DataFrame"], size: int) -> Iterator["pl.DataFrame"]:
+    """Gather and cut rows so that their sizes add up to about `size`."""
+    import polars as pl
+
+    held, total = [], 0
+    for frame in frames:
+        held.append(frame)
+        total += int(frame["size"].sum())
+        if total >= size:
+            rows = pl.concat(held)
+            *full, rest = (rows[a:b] for a, b in pairwise(cuts(rows["size"].to_numpy(), size)))
+            yield from filter(len, full)
+            held, total = [rest], int(rest["size"].sum())
+    if total:
+        yield pl.concat(held)
 
 
 def read_frame(frame: Any, column: Column, text_reader: TextReader) -> Reading:
@@ -86,10 +124,16 @@ def read_frame(frame: Any, column: Column, text_reader: TextReader) -> Reading:
     if not hasattr(frame, "shape") or len(set(frame.columns)) < len(frame.columns):
         raise TypeError("table must be a pandas or polars DataFrame with distinct column names.")
     sample = {name: list(frame[name].head(_BATCH_ROWS)) for name in frame.columns}
-    cells = frame[choose_column(sample, column)]
-    cells = cells.drop_nulls() if hasattr(cells, "drop_nulls") else cells.dropna()
-    texts = batches(map(str, cells), text_reader.chunk_bytes)
-    return in_memory(map(text_reader.read_texts, texts))
+    name = choose_column(sample, column)
+    cells = frame[name]
+    is_filled = list(cells.is_not_null() if hasattr(cells, "is_not_null") else cells.notna())
+    others = frame.drop(columns=[name]) if hasattr(frame, "iloc") else frame.drop(name)
+    headers = row_headers(others) if len(others.columns) else [EMPTY_ROW] * len(frame)
+    texts, kept = map(str, compress(cells, is_filled)), compress(headers, is_filled)
+    return in_memory(
+        text_reader.read_texts(batch, list(islice(kept, len(batch))))
+        for batch in batches(texts, text_reader.chunk_bytes)
+    )
 
 
 def choose_column(sample: Mapping[Any, Sequence[Any]], column: Column) -> Any:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from sklearn_compdist.corpus._chunk import MAX_LABEL_BYTES, Chunk
+import numpy as np
+
+from sklearn_compdist.corpus._chunk import MAX_LABEL_BYTES, UNKNOWN, Chunk
 from sklearn_compdist.corpus._documents import DocumentReader
 from sklearn_compdist.corpus._sources import Span
 from sklearn_compdist.corpus._tags import choose_tag_set, coarse_tag
@@ -27,7 +29,8 @@ class TaggedReader(TextReader):
             rows.append(f"{form}\t{lemma}\t{tag}")
         types = Interner()
         ids = types.add_table(StringTable.from_strings(rows))
-        return replace(chunk, types=types.table(), tokens=ids.take(chunk.tokens))
+        gaps = np.full_like(chunk.gaps, UNKNOWN)
+        return replace(chunk, types=types.table(), tokens=ids.take(chunk.tokens), gaps=gaps)
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,10 @@ class UntaggingReader(DocumentReader):
 
     separator: str
 
-    def documents(self, span: Span) -> list[str]:
+    def documents(self, span: Span) -> tuple[list[str], list[str]]:
         lines = self.text_reader.text(span).splitlines()
         forms = ([_split_token(token, self.separator)[0] for token in x.split()] for x in lines)
-        return ["\n".join(map(" ".join, forms))]
+        return ["\n".join(map(" ".join, forms))], [""]
 
 
 def _split_token(token: str, separator: str) -> tuple[str, str]:

@@ -3,15 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count, pairwise
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from sklearn_compdist.corpus._chunk import MAX_LINE_BYTES, MAX_SENTENCE_TOKENS, Chunk, clean
-from sklearn_compdist.corpus._reading import Reader, Reading, batches, in_memory
+from sklearn_compdist.corpus._chunk import (
+    MAX_LINE_BYTES,
+    MAX_SENTENCE_TOKENS,
+    SPACED,
+    UNKNOWN,
+    Chunk,
+    clean,
+    notes,
+)
+from sklearn_compdist.corpus._headers import EMPTY_ROW
+from sklearn_compdist.corpus._reading import Metadata, Reader, Reading, batches, in_memory
 from sklearn_compdist.corpus._sources import Boundary, Span
 from sklearn_compdist.corpus._vocabulary import PUNCTUATION, UNTAGGED
 from sklearn_compdist.exceptions import FormatError
@@ -76,13 +85,13 @@ class TextReader(Reader):
     def read(self, span: Span) -> Chunk:
         return _encode(*self.scan(span))
 
-    def read_texts(self, texts: list[str]) -> Chunk:
-        """Read texts between which no sentence runs on."""
+    def read_texts(self, texts: list[str], headers: list[str]) -> Chunk:
+        """Read texts between which no sentence runs on. Each has a header, which may be empty."""
         data = as_data("\n\n".join(texts).replace("\0", " "))
         tokens = tokenise(data, self.layout, self.pretokenized)
         if tokens.fault >= 0:
             raise FormatError(f"{_LONG_TOKEN}, or holds a lone surrogate")
-        return _encode(data, tokens)
+        return _encode_texts(data, tokens, texts, headers)
 
     def text(self, span: Span) -> str:
         """Return the text of a span, or refuse it."""
@@ -103,10 +112,11 @@ class TextReader(Reader):
         return data, tokens
 
 
-def read_sentences(sentences: Any, split: bool, pretokenized: bool) -> Reading:
+def read_sentences(sentences: Any, metadata: Any, split: bool, pretokenized: bool) -> Reading:
     """Plan the reading of strings, or of lists of tokens."""
     check_collection(sentences, "sentences", "strings or of lists of tokens")
-    return in_memory(_sentence_chunks(sentences, split, bool(pretokenized)))
+    metadata = Metadata(metadata, EMPTY_ROW if split else "")
+    return in_memory(_sentence_chunks(sentences, metadata, split, bool(pretokenized)))
 
 
 def check_collection(items: Any, name: str, content: str) -> None:
@@ -125,14 +135,18 @@ def check_collection(items: Any, name: str, content: str) -> None:
         raise TypeError(f"{name} must be a list of {content}, not {type(items).__name__}.")
 
 
-def _sentence_chunks(sentences: Iterable[Any], split: bool, pretokenized: bool) -> Iterator[Chunk]:
+def _sentence_chunks(
+    sentences: Iterable[Any], metadata: Metadata, split: bool, pretokenized: bool
+) -> Iterator[Chunk]:
     first = 0
     for batch in batches(_of_one_kind(sentences), BATCH_ITEMS):
+        headers = metadata.take(len(batch))
         if isinstance(batch[0], str):
-            yield _from_strings(batch, first, split, pretokenized)
+            yield _from_strings(batch, headers, first, split, pretokenized)
         else:
-            yield _from_token_lists(batch, first)
+            yield _from_token_lists(batch, headers, first)
         first += len(batch)
+    metadata.check_all_taken()
 
 
 def _of_one_kind(sentences: Iterable[Any]) -> Iterator[Any]:
@@ -149,23 +163,24 @@ def _of_one_kind(sentences: Iterable[Any]) -> Iterator[Any]:
         yield sentence
 
 
-def _from_strings(texts: list[str], first: int, split: bool, pretokenized: bool) -> Chunk:
+def _from_strings(
+    texts: list[str], headers: list[str], first: int, split: bool, pretokenized: bool
+) -> Chunk:
     if not split:
         for character in _LINE_BREAKS:
             texts = [text.replace(character, " ") if character in text else text for text in texts]
     data = as_data("\n\n".join(texts))
     tokens = tokenise(data, "wrapped" if split else "lines", pretokenized)
     if tokens.fault >= 0:
-        stops = np.cumsum([len(as_data(text)) - PADDING + 2 for text in texts])
-        number = first + np.searchsorted(stops, tokens.fault, "right")
+        number = first + np.searchsorted(_text_starts(texts), tokens.fault, "right") - 1
         raise FormatError(
             f"Item {number} holds a NUL, a lone surrogate or a token of over "
             f"{MAX_LINE_BYTES:,} bytes."
         )
-    return _encode(data, tokens)
+    return _encode_texts(data, tokens, texts, headers)
 
 
-def _from_token_lists(sentences: list[Any], first: int) -> Chunk:
+def _from_token_lists(sentences: list[Any], headers: list[str], first: int) -> Chunk:
     lengths = np.fromiter(map(len, sentences), np.int64)
     if lengths.max() > MAX_SENTENCE_TOKENS:
         raise FormatError(
@@ -185,20 +200,41 @@ def _from_token_lists(sentences: list[Any], first: int) -> Chunk:
         )
         raise TypeError(f"Tokens must be strings, but item {number} has {token!r:.40}.") from None
     if not is_kept.all():
-        lengths = np.bincount(np.arange(len(lengths)).repeat(lengths)[is_kept[ids]])
+        lengths = np.bincount(
+            np.arange(len(lengths)).repeat(lengths)[is_kept[ids]], minlength=len(lengths)
+        )
         ids = (is_kept.cumsum() - 1)[ids[is_kept[ids]]]
     forms = Interner()
     ids = forms.add_table(clean(filter(str.strip, seen))).take(ids)
-    return _untagged(forms.table(), ids, lengths[lengths > 0].astype(np.int16))
+    gaps = np.full(len(ids), UNKNOWN, np.uint8)
+    chunk = _untagged(forms.table(), ids, lengths[lengths > 0].astype(np.int16), gaps)
+    return replace(chunk, headers=notes(lengths.cumsum() - lengths, headers))
+
+
+def _text_starts(texts: list[str]) -> np.ndarray:
+    """Return the byte at which each text starts, once blank lines join them."""
+    sizes = [len(x if x.isascii() else x.encode(errors="surrogatepass")) + 2 for x in texts]
+    return np.cumsum([0, *sizes])[:-1]
+
+
+def _encode_texts(data: np.ndarray, tokens: Scan, texts: list[str], headers: list[str]) -> Chunk:
+    chunk = _encode(data, tokens)
+    if not any(headers):
+        return chunk
+    return replace(chunk, headers=notes(tokens.starts.searchsorted(_text_starts(texts)), headers))
 
 
 def _encode(data: np.ndarray, tokens: Scan) -> Chunk:
     forms = Interner()
     ids = forms.add(data, tokens.starts, tokens.stops)
-    return _untagged(forms.table(), ids, tokens.sentence_lengths)
+    gaps = np.full(len(ids), SPACED, np.uint8)
+    np.equal(tokens.stops[:-1], tokens.starts[1:], out=gaps[:-1].view(bool))  # True is GLUED.
+    return _untagged(forms.table(), ids, tokens.sentence_lengths, gaps)
 
 
-def _untagged(forms: StringTable, tokens: np.ndarray, lengths: np.ndarray) -> Chunk:
+def _untagged(
+    forms: StringTable, tokens: np.ndarray, lengths: np.ndarray, gaps: np.ndarray
+) -> Chunk:
     annotations = StringTable.from_strings([f"_\t{UNTAGGED}", f"_\t{PUNCTUATION}"])
     rows = np.column_stack([np.arange(len(forms)), is_punctuation(forms)])
     return Chunk(
@@ -208,4 +244,5 @@ def _untagged(forms: StringTable, tokens: np.ndarray, lengths: np.ndarray) -> Ch
         relations=np.zeros(len(tokens), np.int32),
         heads=np.zeros(len(tokens), np.int16),
         sentence_lengths=lengths,
+        gaps=gaps,
     )

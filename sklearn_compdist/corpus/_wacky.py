@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy import uint64
 
+from sklearn_compdist._bytes import load_word
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _rows as rows
 from sklearn_compdist.corpus._chunk import (
+    GLUED,
     MAX_LABEL_BYTES,
     MAX_LINE_BYTES,
     MAX_SENTENCE_BYTES,
     MAX_SENTENCE_TOKENS,
+    SPACED,
+    UNKNOWN,
     Chunk,
+    Notes,
+    notes,
 )
+from sklearn_compdist.corpus._headers import element_header
 from sklearn_compdist.corpus._paths import Paths
 from sklearn_compdist.corpus._reading import Reader, Reading, file_tasks
 from sklearn_compdist.corpus._rows import digits, strip
@@ -26,6 +33,12 @@ from sklearn_compdist.text import StringTable
 
 _TAB, _LF, _SPACE, _OPEN, _CLOSE, _SLASH = b"\t\n <>/"
 _RELATION_COLUMN = 5
+_GLUE = "<g/>"
+_GLUE_CODE = int.from_bytes(_GLUE.encode(), "little")
+_DOCUMENT_ELEMENTS = ("corpus", "subcorpus", "file", "doc", "document", "text", "article")
+_DOCUMENT_TAG = re.compile(rf"</?({'|'.join(_DOCUMENT_ELEMENTS)})(\s.*)?(?<!/)>".encode(), re.I)
+# The scanner picks out tags by the first three letters of their name.
+_DOCUMENT_CODES = tuple(int.from_bytes(x[:3].encode(), "little") for x in _DOCUMENT_ELEMENTS)
 
 _CAUSES = rows.CAUSES | {
     rows.ID: "the index {fields[3]!r} is not a number",
@@ -41,12 +54,13 @@ def read_wacky(paths: Paths, encoding: str | None, n_jobs: int | None) -> Readin
 
 
 def _choose_reader(_: TextFile, head: str) -> Reader:
-    return _WackyReader(find_layout(head))
+    return _WackyReader(find_layout(head), SPACED if _GLUE in head else UNKNOWN)
 
 
 @dataclass(frozen=True)
 class _WackyReader(Reader):
     layout: Layout
+    gap: int  # after a word that no <g/> follows
 
     @property
     def boundaries(self) -> Sequence[Boundary]:
@@ -54,7 +68,9 @@ class _WackyReader(Reader):
         last_line = rf"(</?{re.escape(layout.element)}([ /][^\t\n]*)?>)?"
         for final in layout.finals:
             last_line += rf"|([^\t\n]*\t){{{layout.final_column}}}{re.escape(final)}(\t.*)?"
-        pattern = rf"\n *({last_line})[ \t\r]*\n"
+        # A word stays in one span with the <g/> that follows it.
+        glue = rf"(\s{{0,9}}<[^\t\n]*>){{0,6}}\s{{0,9}}{_GLUE}"
+        pattern = rf"\n *({last_line})[ \t\r]*\n(?!{glue})"
         return [Boundary(re.compile(pattern.encode()), MAX_SENTENCE_BYTES)]
 
     def read(self, span: Span) -> Chunk:
@@ -66,7 +82,8 @@ class _WackyReader(Reader):
         relation = _RELATION_COLUMN if layout.is_parsed else None
         labels = np.array([index for index in (layout.tag, relation) if index], np.int64)
         names = StringTable.from_strings([layout.element, *layout.finals])
-        fault, offset, length, n_tokens, n_sentences = _scan(
+        gaps, tags = np.empty(capacity, np.uint8), np.empty((size // 5 + 1, 3), np.int32)
+        fault, offset, length, n_tokens, n_sentences, n_tags = _scan(
             data,
             size,
             layout.is_parsed,
@@ -74,9 +91,12 @@ class _WackyReader(Reader):
             names.text,
             names.offsets,
             layout.final_column,
+            self.gap,
             starts,
             heads,
             lengths,
+            gaps,
+            tags,
         )
         if fault != rows.OK:
             expected = f"{layout.n_columns} tab-separated columns as at the start of the file"
@@ -94,7 +114,15 @@ class _WackyReader(Reader):
         lemmas = plain_lemmas(column(layout.lemma), layout.has_lemma_suffix)
         columns = column(0), lemmas, column(layout.tag), column(relation)
         heads, lengths = heads[:n_tokens].copy(), lengths[:n_sentences].copy()
-        return rows.drop_placeholder_heads(convert(columns, heads, lengths, layout.tag_set))
+        chunk = convert(columns, heads, lengths, gaps[:n_tokens].copy(), layout.tag_set)
+        return rows.drop_placeholder_heads(replace(chunk, headers=_headers(data, tags[:n_tags])))
+
+
+def _headers(data: np.ndarray, tags: np.ndarray) -> Notes:
+    found = (
+        _DOCUMENT_TAG.fullmatch(data.data, start, stop) for start, stop in tags[:, 1:].tolist()
+    )
+    return notes(tags[:, 0], [element_header(tag[0].decode()) if tag else "" for tag in found])
 
 
 @kernel(inline="always")
@@ -116,19 +144,23 @@ def _scan(
     names: np.ndarray,
     name_offsets: np.ndarray,
     final_column: int,
+    usual_gap: int,
     starts: np.ndarray,
     heads: np.ndarray,
     lengths: np.ndarray,
-) -> tuple[int, int, int, int, int]:
+    gaps: np.ndarray,
+    tags: np.ndarray,
+) -> tuple[int, int, int, int, int, int]:
     """Check every line, and note where each word's fields start and where a further one would.
 
     `names` holds the sentence element, then the values in `final_column` that end a sentence.
+    A row of `tags` is the position and the bounds of a tag that may start or end a document.
 
     Returns a fault or `OK`; the offset of the faulty line and its sentence's length so far; and
-    the numbers of words and sentences.
+    the numbers of words, sentences and tags.
     """
     n_columns = len(starts) - 1
-    n_tokens = n_sentences = length = last_head = last_head_line = 0
+    n_tokens = n_sentences = n_tags = length = last_head = last_head_line = 0
     end = -1
     while end < size or length:  # past the end, an empty line closes the sentence
         line = end = end + 1
@@ -140,15 +172,24 @@ def _scan(
                     starts[uint64(n_tabs), uint64(n_tokens)] = end + 1
             end += 1
         if end - line > MAX_LINE_BYTES:
-            return rows.LONG_LINE, line, length, 0, 0
+            return rows.LONG_LINE, line, length, 0, 0, 0
         start, stop = strip(data, line, end)
 
         is_markup = data[start] == _OPEN and (n_tabs < 2 or starts[1, n_tokens] > stop)
         if start == stop or (is_markup and data[stop - 1] == _CLOSE):
-            after = _end_of(names, name_offsets, 0, data, start + 1 + (data[start + 1] == _SLASH))
+            name = start + 1 + (data[start + 1] == _SLASH)
+            if stop - start == len(_GLUE) and np.uint32(load_word(data, start)) == _GLUE_CODE:
+                gaps[max(n_tokens - 1, 0)] = GLUED
+            elif (
+                start < stop
+                and (np.int64(load_word(data, name)) | 0x202020) & 0xFFFFFF in _DOCUMENT_CODES
+            ):
+                tags[n_tags, 0], tags[n_tags, 1], tags[n_tags, 2] = n_tokens, start, stop
+                n_tags += 1
+            after = _end_of(names, name_offsets, 0, data, name)
             if start == stop or (after >= 0 and data[after] in (_CLOSE, _SPACE, _SLASH)):
                 if last_head > length:
-                    return rows.OUTSIDE, last_head_line, length, 0, 0
+                    return rows.OUTSIDE, last_head_line, length, 0, 0, 0
                 if length:
                     lengths[n_sentences] = length
                     n_sentences += 1
@@ -157,27 +198,27 @@ def _scan(
 
         starts[0, n_tokens] = start
         if n_tabs < n_columns - 1 or starts[n_columns - 1, n_tokens] >= stop:
-            return rows.COLUMNS, line, length, 0, 0
+            return rows.COLUMNS, line, length, 0, 0, 0
         if n_tabs >= n_columns and starts[n_columns, n_tokens] <= stop:
-            return rows.COLUMNS, line, length, 0, 0
+            return rows.COLUMNS, line, length, 0, 0, 0
         starts[n_columns, n_tokens] = stop + 1
         length += 1
         if length > MAX_SENTENCE_TOKENS:
-            return rows.LONG_SENTENCE, line, length, 0, 0
+            return rows.LONG_SENTENCE, line, length, 0, 0, 0
         if starts[1, n_tokens] == start + 1:
-            return rows.FORM, line, length, 0, 0
+            return rows.FORM, line, length, 0, 0, 0
         for label in label_columns:
             if starts[label + 1, n_tokens] - starts[label, n_tokens] > MAX_LABEL_BYTES + 1:
-                return rows.LABEL, line, length, 0, 0
+                return rows.LABEL, line, length, 0, 0, 0
         if is_parsed:
             number, past = digits(data, starts[3, n_tokens])
             if past == starts[3, n_tokens] or past + 1 != starts[4, n_tokens]:
-                return rows.ID, line, length, 0, 0
+                return rows.ID, line, length, 0, 0, 0
             if number != length:
-                return rows.ORDER, line, length, 0, 0
+                return rows.ORDER, line, length, 0, 0, 0
             head, past = digits(data, starts[4, n_tokens])
             if past == starts[4, n_tokens] or past + 1 != starts[5, n_tokens] or head == number:
-                return rows.HEAD, line, length, 0, 0
+                return rows.HEAD, line, length, 0, 0, 0
             if head > last_head:
                 last_head, last_head_line = head, line
             heads[n_tokens] = head - number if head else 0
@@ -186,5 +227,6 @@ def _scan(
             if after + 1 == starts[final_column + 1, n_tokens]:
                 lengths[n_sentences] = length
                 n_sentences, length = n_sentences + 1, 0
+        gaps[uint64(n_tokens)] = usual_gap
         n_tokens += 1
-    return rows.OK, 0, 0, n_tokens, n_sentences
+    return rows.OK, 0, 0, n_tokens, n_sentences, n_tags

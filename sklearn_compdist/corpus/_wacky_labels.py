@@ -33,7 +33,11 @@ _WORD_TRAITS = {"_": 0} | {w: trait for trait, words in _AUXILIARIES.items() for
 
 
 def convert(
-    columns: Sequence[Column], heads: np.ndarray, lengths: np.ndarray, tag_set: str
+    columns: Sequence[Column],
+    heads: np.ndarray,
+    lengths: np.ndarray,
+    gaps: np.ndarray,
+    tag_set: str,
 ) -> Chunk:
     """Make a chunk from forms, lemmas, tags and relations.
 
@@ -54,7 +58,7 @@ def convert(
     tags = np.where(is_auxiliary & is_verb, len(coarse), tags)
     types, tokens = encode(forms, lemmas, (StringTable.from_strings([*coarse, "AUX"]), tags))
     relation_names, relation_ids = encode((relation_names, relation_ids))
-    return Chunk(types, relation_names, tokens, relation_ids, heads, lengths)
+    return Chunk(types, relation_names, tokens, relation_ids, heads, lengths, gaps)
 
 
 def plain_lemmas(lemmas: Column, has_suffix: bool) -> Column:

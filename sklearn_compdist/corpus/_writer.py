@@ -9,6 +9,16 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_128
 
+# How the text was laid out, which no model reads. A corpus of format 1 has none of these.
+LAYOUT_DTYPES = {
+    "gaps": "u1",
+    "header_positions": "<i8",
+    "header_text": "u1",
+    "header_offsets": "<i8",
+    "contraction_positions": "<i8",
+    "contraction_text": "u1",
+    "contraction_offsets": "<i8",
+}
 DTYPES = {
     "tokens": "<i4",
     "heads": "<i2",
@@ -29,6 +39,7 @@ DTYPES = {
     "index_keys": "<i8",
     "index_runs": "<i8",
     "index_positions": "<u4",
+    **LAYOUT_DTYPES,
 }
 JOURNAL = "journal.jsonl"
 PIECE_BYTES = 2**24
