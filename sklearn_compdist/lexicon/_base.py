@@ -32,7 +32,7 @@ class SenseSettings(NamedTuple):
     clusterer: BaseEstimator | str = "auto"
     context: str = "auto"
     window: int = 2
-    max_contexts: int = 2000
+    max_contexts: int = 500
     seed: int = 0
     unit_words: bool = True  # Whether context words are scaled to length 1.
     tensor_share: float = 0.5
@@ -126,7 +126,7 @@ class Lexicon(ABC):
         quantize: bool = False,
         min_uses: int = 1,
         sense_words: int | None = None,
-        max_contexts: int = 2000,
+        max_contexts: int = 500,
         overwrite: bool = False,
     ) -> None:
         """Write one file of words and numbers, all or nothing, that needs no corpus.
@@ -146,7 +146,7 @@ class Lexicon(ABC):
         sense_words : int, default=None
             How many of the most frequent words keep contexts, from which their senses are
             induced on demand. None means all.
-        max_contexts : int, default=2000
+        max_contexts : int, default=500
             The number of those contexts for each word.
         overwrite : bool, default=False
             Whether to replace a file that is not a lexicon.

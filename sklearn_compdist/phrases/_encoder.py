@@ -60,9 +60,9 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         phrase. "auto" is "dependency", the words one arc away, or "window" if there is no parse.
     window : int, default=2
         Tokens on each side, for `context="window"`.
-    max_contexts : int, default=2000
+    max_contexts : int, default=None
         The size of the seeded sample of a word's occurrences that is clustered. The other
-        occurrences take the nearest sense.
+        occurrences take the nearest sense. None means 500 for "auto", and otherwise 2000.
     sense_vectors : {"shifted", "centroid"}, default="shifted"
         The vector of a word in a sense.
 
@@ -125,7 +125,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         parser: Any = None,
         context: str = "auto",
         window: int = 2,
-        max_contexts: int = 2000,
+        max_contexts: int | None = None,
         sense_vectors: str = "shifted",
         temperature: float = 0.2,
         head_weight: float = 4.0,
@@ -310,7 +310,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             raise ValueError(f"tensor_share must be from 0 to 1, got {self.tensor_share}.")
         check_option(self.handle_unknown, "handle_unknown", UNKNOWN_RULES)
         check_scalar(self.window, "window", Integral, min_val=1)
-        check_scalar(self.max_contexts, "max_contexts", Integral, min_val=1)
+        if self.max_contexts is not None:
+            check_scalar(self.max_contexts, "max_contexts", Integral, min_val=1)
         check_scalar(self.active_only, "active_only", (bool, np.bool_))
 
     def _sense_settings(self) -> SenseSettings:
@@ -322,7 +323,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
             self.senses if isinstance(self.senses, str) else seeded_clone(self.senses, seed),
             self.context,
             int(self.window),
-            int(self.max_contexts),
+            int(self.max_contexts or (500 if isinstance(self.senses, str) else 2000)),
             seed,
             unit_words=self.sense_vectors == "shifted",
             tensor_share=float(self.tensor_share),
