@@ -23,7 +23,7 @@ _SHORT_RUN = re.compile(rf"\S{{1,{MAX_TOKEN_BYTES // 4}}}")
 
 
 class WordSums:
-    """Vectors in 8 bits, with their weights, under every folded form of their words.
+    """Unit vectors in 8 bits, with their weights, under every folded form of their words.
 
     An unknown word is the sum of random vectors for its runs of three bytes, so words that are
     spelt alike are near each other.
@@ -34,7 +34,6 @@ class WordSums:
         rows: Mapping[str, int],
         vectors: np.ndarray,
         weights: np.ndarray,
-        unknown_length: float,
         english: bool,
     ) -> None:
         rows = {form: row for form, row in rows.items() if not _is_punctuation(form)}
@@ -54,8 +53,10 @@ class WordSums:
         # RandomState gives the same numbers in every version of NumPy.
         signs = np.random.RandomState(0).randint(2, size=(_N_TRIGRAMS, d), dtype=np.int8)
         self._table[len(vectors) :] = 2 * signs - 1
-        self._scales = (steps * weights).astype(np.float32)
-        self._unknown_scale = np.float32(unknown_length / np.sqrt(d))
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        self._scales = (weights * steps / lengths.clip(1e-30)).astype(np.float32)
+        # Most of the known words are rare, as unknown words are.
+        self._unknown_scale = np.float32(np.median(weights) / np.sqrt(d))
 
         is_word = rows.__contains__
 
