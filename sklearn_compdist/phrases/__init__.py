@@ -8,6 +8,7 @@ from sklearn_compdist.phrases._senses import SenseEmbedder
 from sklearn_compdist.phrases._transformer import TransformerEmbedder
 from sklearn_compdist.phrases._transformer_space import TransformerSpace
 from sklearn_compdist.phrases._trees import Trees
+from sklearn_compdist.phrases._vectorizer import TextVectorizer
 
 # isort: split
 # Building blocks for the other subpackages, which the API reference leaves out.
@@ -27,6 +28,7 @@ __all__ = [
     "PhraseEncoder",
     "SenseEmbedder",
     "StaticEmbedder",
+    "TextVectorizer",
     "TransformerEmbedder",
     "TransformerSpace",
     "Trees",
