@@ -18,7 +18,7 @@ def load_word(data: np.ndarray, start: int) -> np.uint64:
     return data[start : start + 8].view(np.uint64)[0]
 
 
-def block_masks(data: np.ndarray, start: int) -> tuple[int, int, int]:
+def block_masks(data: np.ndarray, start: int) -> tuple[int, ...]:
     """Return bit masks of the newlines, tabs and non-ASCII bytes in the `BLOCK` at `start`."""
     block = data[start : start + BLOCK]
     marks = [block == ord("\n"), block == ord("\t"), block > 127]

@@ -116,7 +116,7 @@ def _add_parts(
     Return the range of ids that stands for each old form, and for each form how far it starts and
     stops from the ends of its whole.
     """
-    n_wholes, wholes, ranges, insets = len(forms), [], [], []
+    n_wholes, wholes, ranges, insets = len(forms), [], list[int](), list[int]()
     for id_ in [
         i
         for i, form in enumerate(forms)
