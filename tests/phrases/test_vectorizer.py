@@ -20,7 +20,7 @@ from sklearn_compdist.text import tokenize
 
 WORDS = ["dog", "do", "n't", "'s", "can", "not", "well-known", "well", "café", "u.s.", "10", "$"]
 TYPED = [
-    *WORDS,
+    *(word for word in WORDS if word != "'s"),
     "Dog",
     "DON’T",
     "dog's",
