@@ -2,6 +2,7 @@
 
 from sklearn_compdist.inventory._concordance import concordance_to_csv
 from sklearn_compdist.inventory._senses import Label, Occurrences, Senses
+from sklearn_compdist.inventory._shares import sense_change, sense_shares
 from sklearn_compdist.inventory._stored import add_senses
 from sklearn_compdist.inventory._word import WordInventory
 
@@ -18,4 +19,6 @@ __all__ = [
     "WordInventory",
     "add_senses",
     "concordance_to_csv",
+    "sense_change",
+    "sense_shares",
 ]

@@ -4,6 +4,7 @@ from sklearn_compdist.plotting._predictions import HighLowDisplay, RatingDisplay
 from sklearn_compdist.plotting._scores import ScoreDisplay
 from sklearn_compdist.plotting._sense_map import SenseMapDisplay
 from sklearn_compdist.plotting._sense_tree import SenseTreeDisplay
+from sklearn_compdist.plotting._shares import SenseSharesDisplay
 
 # isort: split
 # Building blocks for the other subpackages, which the API reference leaves out.
@@ -15,5 +16,6 @@ __all__ = [
     "RatingDisplay",
     "ScoreDisplay",
     "SenseMapDisplay",
+    "SenseSharesDisplay",
     "SenseTreeDisplay",
 ]
