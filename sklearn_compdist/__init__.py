@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from sklearn_compdist.inventory import Senses
     from sklearn_compdist.lexicon import Lexicon
     from sklearn_compdist.metrics import (
+        AlignmentSimilarity,
         ConfusionSimilarity,
         CosineSimilarity,
         Estimate,
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
         PearsonSimilarity,
         Similarity,
         SubstitutionSimilarity,
+        TransformerSimilarity,
         coverage_scorer,
         high_low_test,
         human_agreement,
@@ -56,6 +58,7 @@ if TYPE_CHECKING:
         v_measure_scorer,
     )
     from sklearn_compdist.phrases import (
+        DistilledSpace,
         Embedder,
         EncodedPhrases,
         Phrase,
@@ -63,8 +66,8 @@ if TYPE_CHECKING:
         StaticEmbedder,
         TextVectorizer,
         TransformerEmbedder,
-    TransformerSpace,
-    Trees,
+        TransformerSpace,
+        Trees,
     )
     from sklearn_compdist.senses import (
         ContextVectorizer,
@@ -87,6 +90,7 @@ _HOMES = "_cache corpus space senses tensors lexicon phrases compose metrics bun
 
 __all__ = [
     "AdditiveComposer",
+    "AlignmentSimilarity",
     "CircularConvolutionComposer",
     "CombinedComposer",
     "Composer",
@@ -98,6 +102,7 @@ __all__ = [
     "CosineSimilarity",
     "CountSpace",
     "DilationComposer",
+    "DistilledSpace",
     "Embedder",
     "EncodedPhrases",
     "Estimate",
@@ -135,6 +140,7 @@ __all__ = [
     "TensorProductComposer",
     "TextVectorizer",
     "TransformerEmbedder",
+    "TransformerSimilarity",
     "TransformerSpace",
     "Trees",
     "VerbOnlyComposer",

@@ -14,8 +14,10 @@ from sklearn.utils import estimator_checks, get_tags
 
 import sklearn_compdist
 from sklearn_compdist import (
+    AlignmentSimilarity,
     Composer,
     ContextVectorizer,
+    DistilledSpace,
     PhraseEncoder,
     PretrainedSpace,
     Space,
@@ -23,6 +25,7 @@ from sklearn_compdist import (
     TensorBuilder,
     TextVectorizer,
     TransformerEmbedder,
+    TransformerSimilarity,
     TransformerSpace,
     WardPearsonSenseInducer,
 )
@@ -35,6 +38,11 @@ CLASSES = [
     if cls.__name__ not in ("SenseInducer", "Senses")  # They have checks of their own.
     if not inspect.isabstract(cls) and hasattr(cls, "fit")
 ]
+
+
+def small_embedder():
+    pytest.importorskip("sentence_transformers")
+    return TransformerEmbedder("sentence-transformers/all-MiniLM-L6-v2")
 
 
 class Case:
@@ -53,14 +61,17 @@ class Case:
             self.estimator = cls(space=space)
             subjects, objects = ("dog", "cat", "artist"), ("picture", "crowd", "money", "old")
             self.fit_on = np.array([("draw", f"{s} draw {o}") for s in subjects for o in objects])
-        elif cls is SubstitutionSimilarity:
+        elif cls in (SubstitutionSimilarity, AlignmentSimilarity):
             self.fit_on = encoder.fit_transform(phrases)
+        elif cls is TransformerSimilarity:
+            self.estimator, self.fit_on = cls(small_embedder()), encoder.fit_transform(phrases)
+        elif cls is DistilledSpace:
+            self.estimator, self.fit_on = cls(small_embedder(), max_sentences=50), corpus
         elif cls is PretrainedSpace:
             self.estimator = cls(rng.random((4, 3)), ["dog", "cat", "draw", "old"])
             self.fit_on = corpus
         elif cls is TransformerSpace:
-            pytest.importorskip("sentence_transformers")
-            self.estimator = cls(TransformerEmbedder("sentence-transformers/all-MiniLM-L6-v2"))
+            self.estimator = cls(small_embedder())
             self.fit_on = corpus
         elif issubclass(cls, Composer):
             self.fit_on = encoder.fit_transform(phrases)

@@ -18,6 +18,7 @@ _COMMANDS = {
     "substitutes": ("_substitutes", "Find words that could replace a word in its phrase."),
     "plausibility": ("_plausibility", "Judge how well the words of a clause go together."),
     "index": ("_index", "Read a corpus and save it."),
+    "lexicon": ("_lexicon", "Build a compact lexicon from a corpus."),
     "evaluate": ("_evaluate", "Score models against human ratings."),
     "senses": ("_senses", "Show the senses of words."),
 }

@@ -9,7 +9,7 @@ from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.experiments._composers import COMPOSERS, PAPER_MODELS, PRODUCT_MODELS
 from sklearn_compdist.lexicon import Lexicon, as_lexicon
-from sklearn_compdist.metrics import CosineSimilarity, SubstitutionSimilarity
+from sklearn_compdist.metrics import AlignmentSimilarity, CosineSimilarity, TransformerSimilarity
 from sklearn_compdist.phrases import PhraseEncoder
 from sklearn_compdist.senses import WardPearsonSenseInducer
 from sklearn_compdist.space import CountSpace
@@ -17,6 +17,9 @@ from sklearn_compdist.space import CountSpace
 PRESETS = ("default", "paper", "best")
 
 MODELS = tuple(COMPOSERS)
+
+# These compare the encoder's words, with no composer before them.
+_BEST_MODELS = {"best": AlignmentSimilarity, "best-neural": TransformerSimilarity}
 
 
 def default_models(preset: str) -> tuple[str, ...]:
@@ -60,13 +63,14 @@ def make_model(
     ----------
     corpus : Corpus or Lexicon
     model : str
-        One of `MODELS`, or "best": `SubstitutionSimilarity()` on `JoinedSpace()`, whatever the
-        preset. It composes within its last step, so its "compose" step is "passthrough".
+        One of `MODELS`; "best", which is `AlignmentSimilarity()`; or "best-neural", which is
+        `TransformerSimilarity()`. Those two take the space "best" whatever the preset, and their
+        "compose" step is "passthrough".
     senses : bool, default=False
         Whether words are disambiguated.
     preset : {"default", "paper", "best"}, default="default"
         The library's defaults, the settings of Kartsaklis & Sadrzadeh (2013), or the defaults
-        with `JoinedSpace()`. Models that multiply vectors element by element keep the default
+        with the space "best". Models that multiply vectors element by element keep the default
         space there too, since a product means "both" only where no entry is negative.
     n_jobs : int, default=None
 
@@ -82,9 +86,9 @@ def make_model(
     CopyObjectComposer()
     """
     check_option(preset, "preset", PRESETS)
-    check_option(model, "model", (*MODELS, "best"))
+    check_option(model, "model", (*MODELS, *_BEST_MODELS))
     settings: dict[str, Any] = {"senses": "auto" if senses else None}
-    if "best" in (preset, model):
+    if preset == "best" or model in _BEST_MODELS:
         name = "default" if model in PRODUCT_MODELS else "best"
         settings["space"] = clone(as_lexicon(corpus).named_space(name))
     elif preset == "paper":
@@ -92,7 +96,7 @@ def make_model(
     return Pipeline(
         [
             ("words", PhraseEncoder(corpus, handle_unknown="spelling", n_jobs=n_jobs, **settings)),
-            ("compose", "passthrough" if model == "best" else COMPOSERS[model]()),
-            ("similarity", SubstitutionSimilarity() if model == "best" else CosineSimilarity()),
+            ("compose", "passthrough" if model in _BEST_MODELS else COMPOSERS[model]()),
+            ("similarity", _BEST_MODELS.get(model, CosineSimilarity)()),
         ]
     )

@@ -17,6 +17,7 @@ from sklearn_compdist.lexicon._saving import Export as Export
 from sklearn_compdist.lexicon._saving import rows_of_words as rows_of_words
 from sklearn_compdist.lexicon._stored import RecordedSenses as RecordedSenses
 from sklearn_compdist.lexicon._stored_words import not_stored as not_stored
+from sklearn_compdist.lexicon._word_measures import frequency_weights as frequency_weights
 
 __all__ = [
     "CorpusLexicon",

@@ -18,6 +18,7 @@ from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.lexicon._fit import role_fit
 from sklearn_compdist.lexicon._lookup import LOOKUP_TAGS, find_form
 from sklearn_compdist.lexicon._uses import Uses
+from sklearn_compdist.lexicon._word_measures import frequency_weights, spreads
 from sklearn_compdist.senses import SenseInventory, WardPearsonSenseInducer
 from sklearn_compdist.space import CountSpace, JoinedSpace, Space
 from sklearn_compdist.tensors import pool_senses, uses_of_sense
@@ -102,7 +103,8 @@ class Lexicon(ABC):
 
         Parameters
         ----------
-        path : path-like
+        path : path-like or "english"
+            "english" is the built-in lexicon. For a file of that name, write "./english".
 
         Returns
         -------
@@ -123,8 +125,10 @@ class Lexicon(ABC):
         vocabulary: Any = None,
         *,
         size: int | None = None,
-        quantize: bool = False,
+        quantize: bool | int = False,
+        anchors: int | None = None,
         min_uses: int = 1,
+        max_uses: int | None = None,
         sense_words: int | None = None,
         max_contexts: int = 500,
         overwrite: bool = False,
@@ -139,10 +143,16 @@ class Lexicon(ABC):
             arguments, contexts and neighbours come along.
         size : int, default=None
             Keep the most frequent words instead. With neither, all words with a vector are kept.
-        quantize : bool, default=False
-            Whether vectors take one byte for each element and not four.
+        quantize : bool, 8 or 4, default=False
+            Store each element of a vector in this many bits and not in 32. True means 8.
+        anchors : int, default=None
+            Store the space "best" alone. The space "default" is then each word's cosines with
+            this many frequent content words, with 0 for the negative ones.
         min_uses : int, default=1
             Leave out the combinations of a word and its arguments that are rarer than this.
+        max_uses : int, default=None
+            Keep only this many of a word's commonest combinations for each set of roles, and a
+            third as many of the words one arc from it.
         sense_words : int, default=None
             How many of the most frequent words keep contexts, from which their senses are
             induced on demand. None means all.
@@ -151,11 +161,10 @@ class Lexicon(ABC):
         overwrite : bool, default=False
             Whether to replace a file that is not a lexicon.
         """
-        from sklearn_compdist.lexicon._saving import save_lexicon
+        from sklearn_compdist.lexicon._saving import Limits, save_lexicon
 
-        save_lexicon(
-            self, path, vocabulary, size, quantize, min_uses, sense_words, max_contexts, overwrite
-        )
+        limits = Limits(size, anchors, min_uses, max_uses, sense_words, max_contexts)
+        save_lexicon(self, path, vocabulary, quantize, limits, overwrite)
 
     def select(
         self,
@@ -253,6 +262,29 @@ class Lexicon(ABC):
             return counts[:-1]
 
         return memoized(("counts", self._words_key), compute, 8 * len(self.words))
+
+    @property
+    def weights(self) -> np.ndarray:
+        """How much each row's word counts in a sum of unit vectors.
+
+        These are the space's `weights_` if it has any, and otherwise fall with frequency.
+        """
+        if (weights := getattr(self.space, "weights_", None)) is not None:
+            return weights
+        key = ("weights", self._words_key)
+        return memoized(key, lambda: frequency_weights(self.counts), 4 * len(self.words))
+
+    @property
+    def unknown_weight(self) -> float:
+        """The weight of a word that has no row: that of a typical word."""
+        stored = getattr(self.space, "unknown_weight_", None)
+        key = ("unknown weight", self._words_key)
+        return stored or memoized(key, lambda: float(np.median(self.weights)), 64)
+
+    def spreads(self, rows: np.ndarray) -> np.ndarray:
+        """Return how far each word lies from its ten nearest common words; 1 is typical."""
+        stored = getattr(self.space, "spreads_", None)
+        return spreads(self, rows) if stored is None else stored[rows]
 
     def rows_with_tag(self, tag: str) -> np.ndarray:
         """Return the row of each word of `index` that may have this tag, and -1 for the others."""

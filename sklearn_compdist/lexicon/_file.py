@@ -10,6 +10,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from sklearn_compdist._output import FileKind, atomic_write, first_bytes
 from sklearn_compdist.exceptions import FormatError
 
 FORMAT = 1
+ENGLISH = Path(__file__).with_name("english.lexicon")
 MAGIC = b"compdist lexicon"
 LEXICON = FileKind("a lexicon", lambda path: first_bytes(path, len(MAGIC)) == MAGIC)
 _HASHED, _DOCUMENT, _ALIGNMENT = 32, 40, 64
@@ -50,7 +52,10 @@ def write_arrays(
 
 
 class ArrayFile:
-    """An open file. It pickles as a memory map, which joblib dumps whole but sends by name."""
+    """An open file. It pickles as a memory map, which joblib dumps whole but sends by name.
+
+    The built-in English file pickles as its name alone.
+    """
 
     def __init__(self, data: np.ndarray) -> None:
         self.data, self.fingerprint = data, _stated_hash(data)
@@ -68,6 +73,7 @@ class ArrayFile:
             array = np.frombuffer(data, dtype, prod(shape), start + offset).reshape(shape)
             array.flags.writeable = False
             self.arrays[name] = array
+        self.is_built_in = False
         self.unpacked: dict[Any, Any] = {}  # What was made of the arrays, for all their users.
 
     @classmethod
@@ -81,7 +87,15 @@ class ArrayFile:
             return _shared(data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _shared, (self.data,)
+        return (english_file, ()) if self.is_built_in else (_shared, (self.data,))
+
+
+@cache
+def english_file() -> ArrayFile:
+    """The built-in lexicon's file, which stays open."""
+    file = ArrayFile.open(ENGLISH)
+    file.is_built_in = True
+    return file
 
 
 def _stated_hash(data: np.ndarray) -> str:

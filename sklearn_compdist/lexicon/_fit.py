@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sklearn_compdist._arrays import group_by, slices, unit_rows
+from sklearn_compdist._arrays import group_by, slices
 from sklearn_compdist._cache import memoized
+from sklearn_compdist.lexicon._word_measures import on_demand
 
 if TYPE_CHECKING:
     from sklearn_compdist.lexicon._base import Lexicon
@@ -21,15 +22,22 @@ def role_fit(
 ) -> np.ndarray:
     """The mutual information of each head and filler, smoothed over similar fillers."""
 
-    def unit(rows: np.ndarray) -> np.ndarray:
-        return unit_rows(lexicon.vectors[rows].astype(np.float64))
+    vectors, key = lexicon.vectors, lexicon._words_key
+    tag = "ADJ" if role == "adjective" else "NOUN"
 
-    def density(vectors: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def unit(rows: np.ndarray) -> np.ndarray:
+        def inverse_lengths(new: np.ndarray) -> np.ndarray:
+            return 1 / np.maximum(np.linalg.norm(vectors[new], axis=1), 1e-30)
+
+        scales = on_demand(("inverse lengths", key), len(vectors), rows, inverse_lengths)
+        return vectors[rows] * scales[:, None].astype(vectors.dtype)
+
+    def density(table: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The weighted sum of the kernel between unit vectors and the word of each row."""
         distinct, inverse = np.unique(rows, return_inverse=True)
         sums = np.empty(len(distinct))
-        for batch in slices(len(distinct), max(1, (1 << 22) // max(vectors.shape))):
-            cosines = np.minimum(vectors @ unit(distinct[batch]).T, MAX_COSINE)
+        for batch in slices(len(distinct), max(1, (1 << 22) // max(table.shape))):
+            cosines = np.minimum(table @ unit(distinct[batch]).T, MAX_COSINE, dtype=np.float64)
             sums[batch] = weights @ np.exp(sharpness * (cosines - MAX_COSINE))
         return sums[inverse]
 
@@ -37,10 +45,11 @@ def role_fit(
         rows = background_rows(lexicon, tag)
         return unit(rows), lexicon.counts[rows] / max(lexicon.counts[rows].sum(), 1)
 
-    tag = "ADJ" if role == "adjective" else "NOUN"
-    n_bytes = 8 * BACKGROUND_WORDS * lexicon.vectors.shape[1]
-    key = ("fillers at large", lexicon._words_key, tag)
-    at_large = density(*memoized(key, background, n_bytes), fillers)
+    def density_at_large(rows: np.ndarray) -> np.ndarray:
+        n_bytes = vectors[:BACKGROUND_WORDS].nbytes
+        return density(*memoized(("fillers at large", key, tag), background, n_bytes), rows)
+
+    at_large = on_demand(("at large", key, tag, sharpness), len(vectors), fillers, density_at_large)
     ratios = np.ones(len(heads))
     for head, pairs in group_by(heads):
         rows, counts = lexicon.fillers(head, role)

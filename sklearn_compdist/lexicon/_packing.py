@@ -13,19 +13,25 @@ def narrow(values: np.ndarray) -> np.ndarray:
     return values.astype(np.min_scalar_type(values.max(initial=0)))
 
 
-def pack_matrix(name: str, matrix: np.ndarray, rows: np.ndarray, quantize: bool = False) -> Arrays:
-    """Some rows of a matrix: sparse if that is smaller, and in bytes with a scale for each row."""
+def pack_matrix(name: str, matrix: np.ndarray, rows: np.ndarray, bits: int = 0) -> Arrays:
+    """Some rows of a matrix, sparse if that is smaller.
+
+    With 8 or 4 `bits`, the elements are integers, and each row has a scale.
+    """
     blocks, scales = [sparse.csr_array((0, matrix.shape[1]), dtype=np.int8)], [np.empty(0, "f4")]
     for batch in slices(len(rows), 4096):
         block = matrix[rows[batch]]
-        if quantize:
+        if bits:
             peaks = np.abs(block).max(axis=1)
-            scales.append(np.where(peaks > 0, peaks / 127, 1).astype(np.float32))
+            scales.append(np.where(peaks > 0, peaks / (2 ** (bits - 1) - 1), 1).astype(np.float32))
             block = np.rint(block / scales[-1][:, None]).astype(np.int8)
         blocks.append(sparse.csr_array(block))
     packed = sparse.vstack(blocks, format="csr")
     arrays = {"shape": np.array(packed.shape), "scales": np.concatenate(scales)}
-    if packed.nnz * (packed.dtype.itemsize + 2) < np.prod(packed.shape) * packed.dtype.itemsize:
+    if bits == 4:
+        halves = np.pad(packed.toarray() + 8, [(0, 0), (0, packed.shape[1] % 2)]).astype(np.uint8)
+        arrays["pairs"] = halves[:, ::2] << 4 | halves[:, 1::2]
+    elif packed.nnz * (packed.dtype.itemsize + 2) < np.prod(packed.shape) * packed.dtype.itemsize:
         columns, starts = narrow(packed.indices), narrow(packed.indptr)
         arrays |= {"values": packed.data, "columns": columns, "starts": starts}
     else:
@@ -34,7 +40,13 @@ def pack_matrix(name: str, matrix: np.ndarray, rows: np.ndarray, quantize: bool 
 
 
 def unpack_matrix(name: str, arrays: Arrays) -> np.ndarray:
-    matrix, scales = arrays[f"{name}.values"], arrays[f"{name}.scales"]
+    scales = arrays[f"{name}.scales"]
+    if f"{name}.pairs" in arrays:
+        pairs = arrays[f"{name}.pairs"]
+        halves = np.stack([pairs >> 4, pairs & 15], axis=-1).reshape(len(pairs), -1)
+        matrix = halves[:, : arrays[f"{name}.shape"][1]].view(np.int8) - 8
+    else:
+        matrix = arrays[f"{name}.values"]
     if f"{name}.columns" in arrays:
         shape = tuple(arrays[f"{name}.shape"].tolist())
         check_dense_size(shape, np.float32, "A space", "Save fewer words.")

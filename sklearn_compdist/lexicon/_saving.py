@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils import check_scalar
@@ -17,6 +17,7 @@ from sklearn_compdist._output import check_output
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.exceptions import UnknownWordError
+from sklearn_compdist.lexicon._anchors import add_anchored_space
 from sklearn_compdist.lexicon._base import Lexicon, SenseSettings
 from sklearn_compdist.lexicon._file import LEXICON, write_arrays
 from sklearn_compdist.lexicon._fit import background_rows
@@ -34,7 +35,7 @@ class Needs:
 
     Attributes
     ----------
-    uses, fillers : bool
+    uses, fillers, spreads : bool
     neighbors : int
         How many of each word's nearest neighbours.
     phrases : set of (roles, min_uses, max_examples)
@@ -45,6 +46,7 @@ class Needs:
     fillers: bool = False
     neighbors: int = 0
     phrases: frozenset[tuple[tuple[str, ...], int, int]] = frozenset()
+    spreads: bool = False
 
     def __or__(self, other: "Needs") -> "Needs":
         return Needs(
@@ -52,40 +54,53 @@ class Needs:
             self.fillers or other.fillers,
             max(self.neighbors, other.neighbors),
             self.phrases | other.phrases,
+            self.spreads or other.spreads,
         )
+
+
+class Limits(NamedTuple):
+    """How much is saved. `Lexicon.save` describes the fields."""
+
+    size: int | None
+    anchors: int | None
+    min_uses: int
+    max_uses: int | None
+    sense_words: int | None
+    max_contexts: int
 
 
 def save_lexicon(
     lexicon: Lexicon,
     path: str | PathLike[str],
     vocabulary: Collection[str] | None,
-    size: int | None,
-    quantize: bool,
-    min_uses: int,
-    sense_words: int | None,
-    max_contexts: int,
+    quantize: bool | int,
+    limits: Limits,
     overwrite: bool,
 ) -> None:
-    if vocabulary is not None and (size is not None or isinstance(vocabulary, str)):
+    if vocabulary is not None and (limits.size is not None or isinstance(vocabulary, str)):
         raise ValueError("vocabulary must be a list of words, and cannot go together with size.")
-    limits = {"size": size, "min_uses": min_uses, "max_contexts": max_contexts}
-    for name, value in (*limits.items(), ("sense_words", sense_words)):
+    if quantize not in (False, True, 4, 8):
+        raise ValueError(f"quantize must be True, False, 8 or 4, got {quantize!r}.")
+    for name, value in limits._asdict().items():
         if value is not None:
-            check_scalar(value, name, Integral, min_val=int(name in limits))
+            check_scalar(value, name, Integral, min_val=int(name != "sense_words"))
     target = Path(path).expanduser()
     check_output(target, LEXICON, overwrite=overwrite)
     views = {
         name: lexicon.select(name, active_only=lexicon.active_only, n_jobs=lexicon.n_jobs)
-        for name in lexicon.spaces
+        for name in (["best"] if limits.anchors else lexicon.spaces)
     }
     if vocabulary is None:
-        rows = {name: frequent_rows(view, size) for name, view in views.items()}
+        rows = {name: frequent_rows(view, limits.size) for name, view in views.items()}
     else:
         rows = {name: rows_of_words(view, vocabulary) for name, view in views.items()}
-    needs = Needs(uses=True, fillers=True, neighbors=_NEIGHBORS)
-    export = Export(views, rows, needs, is_closed=vocabulary is None, min_uses=min_uses)
-    export.add_contexts(sense_words, max_contexts)
-    write_arrays(target, *export.finish(quantize), LEXICON, overwrite)
+    needs = Needs(uses=True, fillers=True, neighbors=_NEIGHBORS, spreads=True)
+    export = Export(views, rows, needs, vocabulary is None, limits.min_uses, limits.max_uses)
+    export.add_contexts(limits.sense_words, limits.max_contexts)
+    document, arrays = export.finish(bits=8 if quantize == 1 else int(quantize))
+    if limits.anchors:
+        add_anchored_space(document, arrays, limits.anchors)
+    write_arrays(target, document, arrays, LEXICON, overwrite)
 
 
 def frequent_rows(lexicon: Lexicon, size: int | None) -> np.ndarray:
@@ -132,6 +147,7 @@ class Export:
     needs: Needs
     is_closed: bool = False
     min_uses: int = 1
+    max_uses: int | None = None
     _document: dict[str, Any] = field(default_factory=dict)
     _contexts: list[tuple[int, np.ndarray, np.ndarray]] = field(default_factory=list)
 
@@ -164,7 +180,7 @@ class Export:
             self._contexts.append((word_id, sizes[sizes > 0], counts.indices))
         self._document["contexts"] = list(options.values())
 
-    def finish(self, quantize: bool = False) -> tuple[dict[str, Any], Arrays]:
+    def finish(self, bits: int = 0) -> tuple[dict[str, Any], Arrays]:
         needs, index = self.needs, self.index
         has_uses = (needs.uses or needs.fillers) and index.is_parsed and index.is_tagged
         uses, links = self._uses(has_uses), self._links()
@@ -193,10 +209,10 @@ class Export:
             "spaces": {},
         }
         for name in self.views:
-            document["spaces"][name], own = self._space(name, kept_rows[name], kept, quantize)
+            document["spaces"][name], own = self._space(name, kept_rows[name], kept, bits)
             arrays |= own
         uses[:, :-1] = new_ids[uses[:, :-1]]
-        document["uses"], use_arrays = _pack_uses(uses, self.min_uses)
+        document["uses"], use_arrays = _pack_uses(uses, self.min_uses, self.max_uses)
         document["senses"], sense_arrays = self._senses(new_ids)
         owners = _joined((np.full(len(sizes), id_) for id_, sizes, _ in self._contexts), 1)[:, 0]
         sizes = _joined((sizes for _, sizes, _ in self._contexts), 1)[:, 0]
@@ -229,7 +245,9 @@ class Export:
             if not nouns_only or index.word_tags[word_id] == "NOUN":
                 ids, counts = self.lexicon._linked_words(index.words[word_id])
                 table = np.column_stack([np.full(len(ids), word_id), ids, counts])
-                tables.append(table[may_fill[ids] & (counts >= self.min_uses)])
+                table = table[may_fill[ids] & (counts >= self.min_uses)]
+                limit = self.max_uses and max(self.max_uses // 3, 1)
+                tables.append(table[_commonest(table[:, 0], table[:, 2], limit)])
         return _joined(tables, 3)
 
     def _rows_to_keep(self, name: str, is_kept: np.ndarray) -> np.ndarray:
@@ -243,7 +261,7 @@ class Export:
         return np.union1d(kept, view.space.original_rows(kept))
 
     def _space(
-        self, name: str, rows: np.ndarray, word_ids: np.ndarray, quantize: bool
+        self, name: str, rows: np.ndarray, word_ids: np.ndarray, bits: int
     ) -> tuple[dict[str, Any], Arrays]:
         space = self.views[name].space
         new_rows = np.full(len(space.vectors_) + 1, -1, np.int32)
@@ -259,7 +277,10 @@ class Export:
             ),
             "copied_rows": new_rows[originals[originals != rows]],
             "mean": space.mean_vector,
+            "weights": self.views[name].weights[rows],
         }
+        if self.needs.spreads:
+            arrays["spreads"] = self.views[name].spreads(rows).astype(np.float32)
         if has_keys:
             table = StringTable.from_strings(words)
             arrays |= {"text": table.text, "offsets": table.offsets}
@@ -269,10 +290,11 @@ class Export:
             "parameters": None if is_transient(parameters) else parameters,
             "has_keys": has_keys,
             "word_length": space.word_length,
+            "unknown_weight": self.views[name].unknown_weight,
             "stop_words": sorted(space._stop_list()),
         }
         arrays = {f"{name}.{part}": array for part, array in arrays.items()}
-        return record, arrays | pack_matrix(f"{name}.vectors", space.vectors_, rows, quantize)
+        return record, arrays | pack_matrix(f"{name}.vectors", space.vectors_, rows, bits)
 
     def _senses(self, new_ids: np.ndarray) -> tuple[dict[str, Any] | None, Arrays]:
         if (inventory := self.lexicon.inventory) is None:
@@ -317,7 +339,16 @@ def _joined(tables: Iterable[np.ndarray], width: int) -> np.ndarray:
     return np.concatenate([empty, *(t.reshape(-1, width) for t in tables)], dtype=np.int32)
 
 
-def _pack_uses(uses: np.ndarray, min_uses: int) -> tuple[dict[str, list[int]], Arrays]:
+def _commonest(owners: np.ndarray, counts: np.ndarray, limit: int | None) -> np.ndarray:
+    """The indices of each owner's `limit` highest counts, in rising order. `owners` is sorted."""
+    order = np.lexsort((-counts, owners))
+    ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
+    return np.sort(order[ranks < (limit or len(owners))])
+
+
+def _pack_uses(
+    uses: np.ndarray, min_uses: int, max_uses: int | None
+) -> tuple[dict[str, list[int]], Arrays]:
     """Count the distinct uses, in a table for each set of roles that they fill."""
     layouts, arrays = {}, Arrays()
     patterns = (uses[:, 1:] >= 0) @ (1 << np.arange(uses.shape[1] - 1))
@@ -326,7 +357,9 @@ def _pack_uses(uses: np.ndarray, min_uses: int) -> tuple[dict[str, list[int]], A
         columns = np.flatnonzero(own[0, 1:] >= 0)
         distinct, inverse = distinct_rows(own[:, [0, *(columns + 1)]])
         counts = np.bincount(inverse)
-        distinct, counts = distinct[counts >= min_uses], counts[counts >= min_uses]
+        kept = _commonest(distinct[:, 0], counts, max_uses)
+        kept = kept[counts[kept] >= min_uses]
+        distinct, counts = distinct[kept], counts[kept]
         name = f"uses-{pattern}"
         layouts[name] = columns.tolist()
         arrays |= pack_by_word(name, distinct[:, 0], values=distinct[:, 1:], counts=counts)

@@ -15,7 +15,7 @@ from sklearn_compdist._cache import Arrays, memoized, recall, remember
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist.corpus import ROLES
 from sklearn_compdist.lexicon._base import Lexicon
-from sklearn_compdist.lexicon._file import ArrayFile, report_damage
+from sklearn_compdist.lexicon._file import ENGLISH, ArrayFile, english_file, report_damage
 from sklearn_compdist.lexicon._lookup import FormTable
 from sklearn_compdist.lexicon._packing import entries_of_word, unpack_matrix
 from sklearn_compdist.lexicon._stored_words import (
@@ -30,11 +30,11 @@ from sklearn_compdist.space import CountSpace, JoinedSpace, as_space, fit_space
 
 
 def open_lexicon(path: str | PathLike[str]) -> "StoredLexicon":
-    source = Path(path).expanduser()
+    source = ENGLISH if path == "english" else Path(path).expanduser()
     if not source.is_file():
         hint = " For a saved corpus, use Corpus.load." if source.is_dir() else ""
         raise FileNotFoundError(f"No such lexicon file: {source}.{hint}")
-    file = ArrayFile.open(source)
+    file = english_file() if source is ENGLISH else ArrayFile.open(source)
     with report_damage(source):
         spaces = {name: StoredSpace(file, name) for name in file.document["spaces"]}
         return StoredLexicon(StoredWords.of(file), spaces)
@@ -71,6 +71,7 @@ class StoredLexicon(Lexicon):
     """What `Lexicon.load` gives. It holds no sentences, and needs neither a corpus nor the cache.
 
     `joblib.dump` copies the file into the dump, and a worker process maps it by its name.
+    The built-in lexicon is never copied.
     """
 
     index: StoredWords

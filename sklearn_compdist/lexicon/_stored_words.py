@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from sklearn_compdist._arrays import ranges
+from sklearn_compdist._arrays import ranges, unit_rows
 from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.exceptions import CorpusError
+from sklearn_compdist.lexicon._anchors import anchored_vectors
 from sklearn_compdist.lexicon._file import ArrayFile, check_rows
 from sklearn_compdist.lexicon._packing import entries_of_word, unpack_matrix
 from sklearn_compdist.space import KeyIndex, Space
@@ -104,9 +105,28 @@ class StoredSpace(Space):
 
     @property
     def vectors_(self) -> np.ndarray:  # type: ignore[override]
-        return self._once(
-            "vectors", lambda: unpack_matrix(f"{self.name}.vectors", self.file.arrays)
-        )
+        def unpack() -> np.ndarray:
+            if "anchor_scale" not in self._record:
+                return unpack_matrix(f"{self.name}.vectors", self.file.arrays)
+            dense = StoredSpace(self.file, "best").vectors_
+            anchors = unit_rows(dense[self._array("anchors")]) * self._record["anchor_scale"]
+            vectors = anchored_vectors(dense, anchors)
+            vectors.flags.writeable = False
+            return vectors
+
+        return self._once("vectors", unpack)
+
+    @property
+    def weights_(self) -> np.ndarray | None:
+        return self.file.arrays.get(f"{self.name}.weights")
+
+    @property
+    def unknown_weight_(self) -> float | None:
+        return self._record.get("unknown_weight")
+
+    @property
+    def spreads_(self) -> np.ndarray | None:
+        return self.file.arrays.get(f"{self.name}.spreads")
 
     @property
     def words_(self) -> Sequence[str]:  # type: ignore[override]
@@ -151,7 +171,7 @@ class StoredSpace(Space):
     def _corpus_rows(self, corpus: WordIndex) -> np.ndarray:
         if corpus.fingerprint != self.file.fingerprint:
             return super()._corpus_rows(corpus)
-        return check_rows(self._array("word_rows"), len(self.vectors_), -1)
+        return check_rows(self._array("word_rows"), len(self._array("is_own")), -1)
 
     def _stop_list(self) -> Collection[str]:
         return self._record["stop_words"]

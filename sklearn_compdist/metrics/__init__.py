@@ -1,7 +1,9 @@
 """Similarities, scores against human ratings and gold senses, and their statistics."""
 
 from sklearn_compdist.metrics._agreement import human_agreement
+from sklearn_compdist.metrics._alignment import AlignmentSimilarity, Match
 from sklearn_compdist.metrics._confusion import ConfusionSimilarity
+from sklearn_compdist.metrics._neural import TransformerSimilarity
 from sklearn_compdist.metrics._pair_features import PairFeatures
 from sklearn_compdist.metrics._scorers import coverage_scorer, spearman, spearman_scorer
 from sklearn_compdist.metrics._senses import paired_f, paired_f_scorer, v_measure, v_measure_scorer
@@ -17,15 +19,18 @@ from sklearn_compdist.metrics._substitution import SubstitutionSimilarity
 from sklearn_compdist.metrics._target_word import TargetWordSimilarity
 
 __all__ = [
+    "AlignmentSimilarity",
     "ConfusionSimilarity",
     "CosineSimilarity",
     "Estimate",
     "HighLow",
+    "Match",
     "PairFeatures",
     "PearsonSimilarity",
     "Similarity",
     "SubstitutionSimilarity",
     "TargetWordSimilarity",
+    "TransformerSimilarity",
     "coverage_scorer",
     "high_low_test",
     "human_agreement",

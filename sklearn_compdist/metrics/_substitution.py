@@ -11,14 +11,29 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist._validation import DefaultPartsMixin
 from sklearn_compdist.compose import AdditiveComposer, Composer
+from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.metrics._similarity import CosineSimilarity, Similarity
-from sklearn_compdist.phrases import ROLES, EncodedPhrases
+from sklearn_compdist.phrases import ROLES, EncodedPhrases, Trees
 
 _FILLED_ROLES = ("subject", "object", "indirect_object", "adjective", "modifier")
 
 
-class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
+class WordLevelSimilarity(Similarity):
+    """Base class of the similarities that take the encoder's words, and not composed phrases."""
+
+    def _check_pairs(self, X: Any) -> EncodedPhrases:
+        if not isinstance(X, EncodedPhrases) or X.lexicon is None:
+            raise TypeError(
+                f"{type(self).__name__} must follow PhraseEncoder directly, but got a "
+                f"{type(X).__name__}. Leave out the step that composes."
+            )
+        if X.index.ndim != 2:
+            raise ValueError("A similarity needs an X with two phrases in each row.")
+        return X
+
+
+class SubstitutionSimilarity(DefaultPartsMixin, WordLevelSimilarity):
     """The cosine of two composed phrases, plus how well their heads replace each other.
 
     "The table shows the result" is like "the table expresses the result" and unlike "the table
@@ -88,7 +103,8 @@ class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
             raise ValueError(f"sharpness must be above 0 and at most 100, got {self.sharpness}.")
         if not isinstance(self._part("composer"), Composer):
             raise TypeError(f"composer must be a composer, got {self.composer!r}.")
-        self.composer_ = clone(self._part("composer")).fit(self._check_pairs(X))
+        require_corpus(self._check_pairs(X))
+        self.composer_ = clone(self._part("composer")).fit(X)
         return self
 
     def compare(self, pairs: EncodedPhrases) -> np.ndarray:
@@ -99,20 +115,24 @@ class SubstitutionSimilarity(DefaultPartsMixin, Similarity):
     def needs(self) -> Needs:
         return self.composer_.needs() | Needs(fillers=True)
 
-    def _check_pairs(self, X: Any) -> EncodedPhrases:
-        if not isinstance(X, EncodedPhrases) or X.lexicon is None:
-            raise TypeError(
-                "SubstitutionSimilarity must follow PhraseEncoder directly, but got a "
-                f"{type(X).__name__}. Pass the composer as its `composer` parameter."
-            )
-        if X.index.ndim != 2:
-            raise ValueError("A similarity needs an X with two phrases in each row.")
-        return X
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = True
         return tags
+
+
+def require_corpus(pairs: EncodedPhrases) -> None:
+    if pairs.lexicon is None or pairs.lexicon.index is None:
+        raise CorpusError("Substitutes are judged in a corpus: give PhraseEncoder one.")
+
+
+def nearest_dependents(words: Trees, role: str) -> np.ndarray:
+    """For each of some composed words, its nearest dependent in a role, or -1."""
+    own = np.flatnonzero((words.roles == ROLES.index(role)) & (words.heads != 0))
+    own = own[np.argsort(-np.abs(words.heads[own]), kind="stable")]
+    nearest = np.full(len(words.roles), -1)
+    nearest[own + words.heads[own]] = own
+    return nearest
 
 
 def _heads_and_fillers(phrases: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]:
@@ -120,14 +140,8 @@ def _heads_and_fillers(phrases: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]
     words = phrases.trees.composed()
     roots = np.flatnonzero(words.heads == 0)
     heads = roots[np.searchsorted(roots, words.starts[:-1])]
-    texts, fillers = words.text_of_word, np.full((len(words), len(_FILLED_ROLES)), -1)
-    dependents = np.flatnonzero(np.arange(len(texts)) + words.heads == heads[texts])
-    dependents = dependents[np.argsort(-np.abs(words.heads[dependents]), kind="stable")]
-    for column, role in enumerate(_FILLED_ROLES):
-        own = dependents[
-            (words.roles[dependents] == ROLES.index(role)) & (words.heads[dependents] != 0)
-        ]
-        fillers[texts[own], column] = words.rows[own]
+    nearest = np.column_stack([nearest_dependents(words, role)[heads] for role in _FILLED_ROLES])
+    fillers = np.where(nearest >= 0, words.rows[nearest], -1)
     return words.rows[heads][phrases.index], fillers[phrases.index]
 
 

@@ -1,5 +1,6 @@
 """Phrases and sentences as trees, and the encoder that gives each of their words a vector."""
 
+from sklearn_compdist.phrases._distilled import DistilledSpace
 from sklearn_compdist.phrases._embedder import Embedder, Embedding, StaticEmbedder
 from sklearn_compdist.phrases._encoded import EncodedPhrases, WordBatch
 from sklearn_compdist.phrases._encoder import PhraseEncoder
@@ -21,6 +22,7 @@ from sklearn_compdist.phrases._reading import read_trees as read_trees
 
 __all__ = [
     "ROLES",
+    "DistilledSpace",
     "Embedder",
     "Embedding",
     "EncodedPhrases",

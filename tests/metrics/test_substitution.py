@@ -64,7 +64,7 @@ def test_equals_the_formula(corpus, encoder, heads, fillers):
     cosines = CosineSimilarity().predict(AdditiveComposer(normalize=True).fit_transform(encoded))
     assert abs(swaps.min()) > 1e-3
     predicted = SubstitutionSimilarity(weight=3).fit(encoded).predict(encoded)
-    assert_allclose(predicted, cosines + 3 * swaps.min())
+    assert_allclose(predicted, cosines + 3 * swaps.min(), atol=1e-6)  # Cosines are float32.
 
 
 def test_pairs_with_nothing_to_swap_get_their_cosine(encoder):
