@@ -11,14 +11,27 @@ from sklearn_compdist._output import check_output
 from sklearn_compdist.cli._console import print_json
 from sklearn_compdist.cli._options import add_model_options, open_corpus
 from sklearn_compdist.cli._outputs import check_outputs, write_output
-from sklearn_compdist.cli._tables import format_label, format_lines, format_senses, format_word
+from sklearn_compdist.cli._tables import (
+    format_change,
+    format_label,
+    format_lines,
+    format_senses,
+    format_shares,
+    format_word,
+)
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import UnknownWordError
-from sklearn_compdist.inventory import SENSES_FILE, Senses, concordance_to_csv
+from sklearn_compdist.inventory import (
+    SENSES_FILE,
+    Senses,
+    concordance_to_csv,
+    sense_change,
+    sense_shares,
+)
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.senses import Sense, SenseInducer, WardPearsonSenseInducer
 
-_NEED_A_CORPUS = ("concordance", "csv", "no_names", "embedder", "vectors", "threshold")
+_NEED_A_CORPUS = ("concordance", "csv", "no_names", "embedder", "vectors", "threshold", "by")
 _NOT_IN_THE_PAPER = (*_NEED_A_CORPUS, "report", "label", "save", "load")
 # Examples are the most confident of this many occurrences of a sense.
 _EXAMPLES_AMONG = 8
@@ -39,6 +52,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--examples", type=int, default=3, metavar="N", help="lines for each sense (default: 3)")
     add("--concordance", action="store_true", help="print every occurrence")
     add("--label", action="append", metavar="SENTENCE", help="give the sense in this sentence")
+    add("--by", metavar="COLUMN", help="give the shares for each value of the documents' column")
+    add("--bins", type=int, metavar="WIDTH", help="group a numeric column, as 10 gives decades")
+    add("--change", nargs=2, metavar=("A", "B"), help="rank the words by change between two values")
     add("--csv", type=path, metavar="FILE", help="write every occurrence with its sense")
     add("--report", type=path, metavar="FILE", help="write one HTML page")
     add("--save", type=path, metavar="FILE", help="write the senses")
@@ -50,6 +66,10 @@ def run(arguments: Namespace) -> None:
     check_scalar(arguments.examples, "--examples", int, min_val=0)
     if arguments.n_senses is not None:
         check_scalar(arguments.n_senses, "--n-senses", int, min_val=1)
+    if arguments.by is None:
+        _refuse(arguments, ("bins", "change"), "needs --by")
+    else:
+        _refuse(arguments, ("label",), "cannot go with --by")
     corpus = open_corpus(arguments.corpus)
     if not isinstance(corpus, Corpus):
         _refuse(arguments, (*_NEED_A_CORPUS, "n_senses"), "needs a corpus: give --corpus FOLDER")
@@ -93,28 +113,37 @@ def _run(arguments: Namespace, corpus: Corpus | Lexicon, errors: list[str]) -> N
     if arguments.report:
         from sklearn_compdist.cli._senses_report import to_html
 
-    senses, words, records = _open_senses(arguments, corpus), [], []
+    senses, shares = _open_senses(arguments, corpus), {}
     for word in arguments.words:
         try:
             found = senses[word].word
         except UnknownWordError as error:
             errors.append(str(error))
-            continue
-        if found not in words:
-            words.append(found)
-            text, own_records = (_labels if arguments.label else _summary)(senses, found, arguments)
-            records += own_records
-            if not arguments.json:
-                print("\n" * (len(words) > 1) + text, flush=True)
-    if arguments.json:
-        print_json(records)
-    if not words:
+        else:
+            shares[found] = None
+            if arguments.by is not None and not arguments.change:
+                shares[found] = sense_shares(senses, found, arguments.by, bins=arguments.bins)
+    if not (words := list(shares)):
         return
+    if arguments.change:
+        table = sense_change(senses, words, arguments.by, *arguments.change)
+        results = [(format_change(table), table.to_dicts())]
+    elif arguments.label:
+        results = [_labels(senses, word, arguments.label) for word in words]
+    else:
+        results = [_summary(senses, word, shares[word], arguments) for word in words]
+    if arguments.json:
+        print_json([record for _, records in results for record in records])
+    else:
+        print("\n\n".join(text for text, _ in results))
     if arguments.csv:
         write_output("senses --csv", arguments.csv, _csv(senses, words), arguments.overwrite)
     if arguments.report:
         write_output(
-            "senses --report", arguments.report, to_html(senses, words), arguments.overwrite
+            "senses --report",
+            arguments.report,
+            to_html(senses, shares, arguments.by),
+            arguments.overwrite,
         )
     if arguments.save:
         senses.save(arguments.save, overwrite=arguments.overwrite)
@@ -140,7 +169,9 @@ def _open_senses(arguments: Namespace, corpus: Corpus | Lexicon) -> Senses:
     return Senses(corpus, **parameters).fit()
 
 
-def _summary(senses: Senses, word: str, arguments: Namespace) -> tuple[str, list[dict[str, Any]]]:
+def _summary(
+    senses: Senses, word: str, shares: Any, arguments: Namespace
+) -> tuple[str, list[dict[str, Any]]]:
     """A word's senses with examples, as text and as a record for each sense."""
     inventory = senses[word]
     rows: dict[int, list[dict[str, Any]]] = {sense: [] for sense in range(-1, len(inventory.names))}
@@ -166,14 +197,18 @@ def _summary(senses: Senses, word: str, arguments: Namespace) -> tuple[str, list
         }
         for sense, name in enumerate(inventory.names)
     ]
-    return format_word(
-        inventory, {sense: format_lines(own) for sense, own in rows.items()}
-    ), records
+    text = format_word(inventory, {sense: format_lines(own) for sense, own in rows.items()})
+    if shares is not None:
+        text += f"\n\n{format_shares(shares, arguments.by)}"
+        for sense, record in enumerate(records):
+            own = shares.filter(sense=sense).drop("sense", "name")
+            record["shares"] = own.cast({"part": str}).to_dicts()
+    return text, records
 
 
-def _labels(senses: Senses, word: str, arguments: Namespace) -> tuple[str, list[dict[str, Any]]]:
-    labels = senses.label([(word, sentence) for sentence in arguments.label])
-    pairs = list(zip(arguments.label, labels, strict=True))
+def _labels(senses: Senses, word: str, sentences: list[str]) -> tuple[str, list[dict[str, Any]]]:
+    labels = senses.label([(word, sentence) for sentence in sentences])
+    pairs = list(zip(sentences, labels, strict=True))
     records = [{"word": word, "sentence": text, **label._asdict()} for text, label in pairs]
     return "\n".join(format_label(word, text, label) for text, label in pairs), records
 
@@ -184,7 +219,6 @@ def _csv(senses: Senses, words: list[str]) -> str:
 
     table = pl.concat(map(senses.concordance, words))
     documents = senses.corpus_.documents
-    documents = documents.rename({n: f"document_{n}" for n in documents.columns if n in table})
-    return concordance_to_csv(
-        table.hstack(documents[table["document"]]) if documents.width else table
-    )
+    taken = {name: f"document_{name}" for name in documents.columns[1:] if name in table.columns}
+    documents = documents.rename(taken)[table["document"]]
+    return concordance_to_csv(table.hstack(documents.drop("document").get_columns()))

@@ -16,11 +16,13 @@ _MAP_SIZE = 480, 300
 _MARGIN = 14
 
 
-def to_html(senses: Senses, words: list[str]) -> str:
-    sections = [_section(senses, word) for word in words]
+def to_html(senses: Senses, shares: dict[str, Any], by: str | None) -> str:
+    """`shares` has each word with its table from `sense_shares`, or with None."""
+    sections = [_section(senses, word, table) for word, table in shares.items()]
     return render(
         "_senses_report.html",
         sections=sections,
+        by=by,
         most_senses=max(len(section["inventory"].names) for section in sections),
         colors=SENSE_COLORS,
         map_size=_MAP_SIZE,
@@ -29,8 +31,9 @@ def to_html(senses: Senses, words: list[str]) -> str:
     )
 
 
-def _section(senses: Senses, word: str) -> dict[str, Any]:
-    section = {"inventory": senses[word], "lines": [], "map": None, "shares": []}
+def _section(senses: Senses, word: str, shares: Any) -> dict[str, Any]:
+    parts = [] if shares is None else [part.to_dicts() for part in shares.partition_by("part")]
+    section: dict[str, Any] = {"inventory": senses[word], "lines": [], "map": None, "parts": parts}
     if isinstance(senses.corpus_, Corpus):
         table = senses.concordance(word, per_sense=_LINES_PER_SENSE)
         section |= {"lines": table.to_dicts(), "map": _map(senses, word)}

@@ -6,6 +6,8 @@ from textwrap import shorten
 from typing import Any
 from unicodedata import combining, east_asian_width
 
+from tabulate import tabulate
+
 from sklearn_compdist._wording import printable
 from sklearn_compdist.inventory import Label, WordInventory, lemma
 from sklearn_compdist.senses import Sense
@@ -57,6 +59,23 @@ def format_lines(rows: Sequence[Mapping[str, Any]]) -> list[str]:
         start = f"{_INDENT}{row['confidence']:.2f} {' ' * (width - n_cells)}"
         lines.append(f"{start}{left[::-1]}[{row['match']}]{right}".rstrip())
     return lines
+
+
+def format_shares(shares: Any, by: str) -> str:
+    """A table from `sense_shares`, with a row for each part and a column for each sense."""
+    parts = [part.to_dicts() for part in shares.partition_by("part")]
+    cell = "{share:.0%} ({low:.0%} to {high:.0%})".format_map
+    rows = [
+        [printable(str(own[0]["part"])), f"{own[0]['total']:,}", *map(cell, own)] for own in parts
+    ]
+    headers = [by, "uses", *(f"{row['sense']}. {row['name']}" for row in parts[0])]
+    return tabulate(rows, list(map(printable, headers)), disable_numparse=True)
+
+
+def format_change(change: Any) -> str:
+    """A table from `sense_change`."""
+    rows = [[printable(v) if isinstance(v, str) else v for v in row] for row in change.iter_rows()]
+    return tabulate(rows, change.columns, floatfmt=".3f", missingval="-")
 
 
 def format_label(word: str, sentence: str, label: Label) -> str:

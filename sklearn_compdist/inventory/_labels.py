@@ -94,5 +94,7 @@ def _substitutes(index: WordIndex, space: Space, word: str, collocates: np.ndarr
     ids, vectors = memoized(key, gather, _SUBSTITUTES_AMONG * table[0].nbytes)
     cosines = vectors @ np.array([table[rows[word_id]], table[rows[collocates]].sum(axis=0)]).T
     scores = cosines.clip(0).prod(axis=1)
-    best = np.argsort(-scores, kind="stable")[: _N_SUBSTITUTES + 1]
-    return ids[best[scores[best] > 0]]
+    best = np.argsort(-scores, kind="stable")[: 2 * _N_SUBSTITUTES]
+    # A tagger leaves some inflected forms, such as "Banks", as lemmas of their own.
+    found = ids[best[scores[best] > 0]].tolist()
+    return np.array([i for i in found if word not in index.find(lemma(index.words[i]))], np.intp)

@@ -101,7 +101,7 @@ class SenseInducer(ClusterMixin, BaseEstimator):
         Join groups until this many are left, whatever their likeness. None finds the number.
     threshold : float, default=0.5
         Groups with at least this likeness are one sense. Raise it for finer senses.
-    minor_share : float, default=0.07
+    minor_share : float, default=0.1
         A group with a smaller share s of the evidence has to be more distinct: its `threshold`
         is multiplied by √(s / `minor_share`). A group's evidence is its size times the mean
         cosine within it, so stray contexts have next to none.
@@ -153,7 +153,7 @@ class SenseInducer(ClusterMixin, BaseEstimator):
         n_senses: int | None = None,
         *,
         threshold: float = 0.5,
-        minor_share: float = 0.07,
+        minor_share: float = 0.1,
         min_share: float = 0.015,
         min_contexts: int = 3,
         max_samples: int | None = 5000,

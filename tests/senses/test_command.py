@@ -74,3 +74,23 @@ def test_a_file_of_the_user_is_not_replaced(saved, tmp_path):
     for option in ("--csv", "--report", "--save"):
         assert main(["senses", "bank", *saved, option, str(path)]) == 1
     assert path.read_text() == "mine"
+
+
+def test_shares_and_change_by_a_column_of_the_documents(corpus, tmp_path, capsys):
+    pytest.importorskip("jinja2")
+    texts = [corpus.sentence(start) for start in corpus.sentence_starts[:-1]]
+    genres = ["<b>nature" if "river" in text else "other" for text in texts]
+    Corpus.from_sentences(texts, metadata={"name": genres}).save(tmp_path / "c")
+    command = ["senses", "dog", "bank", "--corpus", str(tmp_path / "c"), "--by", "name"]
+    outputs = ["--report", str(tmp_path / "r.html"), "--csv", str(tmp_path / "r.csv")]
+    assert main([*command, "--json", *outputs]) == 0
+    senses = [s for s in json.loads(capsys.readouterr().out) if s["word"] == "bank/X"]
+    river = max(senses, key=lambda sense: sense["shares"][0]["share"])
+    assert river["shares"][0]["part"] == "<b>nature" and "river" in river["context_words"]
+    assert sum(part["count"] for part in river["shares"]) == river["size"]
+    soup = BeautifulSoup((tmp_path / "r.html").read_text(encoding="utf-8"), "html.parser")
+    assert "<b>nature" in [cell.text for cell in soup.select(".shares tbody th")]
+    with (tmp_path / "r.csv").open() as file:
+        assert {row["document_name"] for row in csv.DictReader(file)} == set(genres)
+    assert main([*command, "--change", "<b>nature", "other"]) == 0
+    assert capsys.readouterr().out.splitlines()[2].startswith("bank/X ")
