@@ -151,7 +151,7 @@ class EncodedPhrases:
 
     def word_senses(self) -> list[Any]:
         """Return for each phrase, of any length, a list of its words with the senses they took."""
-        by_tree = {}
+        by_tree: dict[int, list[tuple[str, int]]] = {}
         for ids, words, embedding, _ in self.batches():
             forms = [words.forms[form] for form in words.form_ids.tolist()]
             senses = list(zip(forms, embedding.senses.tolist(), strict=True))

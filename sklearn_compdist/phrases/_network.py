@@ -131,7 +131,6 @@ class Network:
         }
         with torch.inference_mode():
             states = self._states(features, {*layers, *([self.n_layers] if pool else [])})
-            mean = sum(states[layer] for layer in layers) / len(layers) if layers else None
             pooled = np.empty((len(rows), 0), np.float32)
             if pool:
                 features["token_embeddings"] = states[self.n_layers]
@@ -139,8 +138,9 @@ class Network:
                 for module in self.pooling:
                     features = module(features)
                 pooled = features["sentence_embedding"].cpu().numpy()
-        if mean is None:
+        if not layers:
             return np.empty((len(rows), 0, 0), np.float32), pooled
+        mean = torch.stack([states[layer] for layer in layers]).mean(dim=0)
         return mean[:, len(self._opening) :].cpu().numpy(), pooled
 
     def _states(self, features: dict[str, Any], layers: set[int]) -> dict[int, Any]:

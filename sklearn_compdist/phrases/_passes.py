@@ -64,8 +64,8 @@ class Reader:
             for request, text, spans in zip(group, arrays["texts"], by_text, strict=True):
                 n_bytes = text.nbytes + spans.nbytes + len(request.text) + 512
                 found[request] = remember((key, request), (text.copy(), spans.copy()), n_bytes)
-        texts, spans = zip(*(found[request] for request in requests), strict=True)
-        return np.array(texts), np.concatenate(spans)
+        text_vectors, span_vectors = zip(*(found[request] for request in requests), strict=True)
+        return np.array(text_vectors), np.concatenate(span_vectors)
 
     def _compute(self, requests: Sequence[Request]) -> Arrays:
         segments = sorted(self._segments(requests), key=lambda segment: -len(segment.pieces))

@@ -1,6 +1,7 @@
 """Static word vectors from a transformer, in the same space as its vectors in context."""
 
 from collections.abc import Sequence
+from copy import copy
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -137,6 +138,6 @@ class TransformerSpace(DefaultPartsMixin, Space):
 
     def __sklearn_clone__(self) -> Self:
         """Keep what was fitted, as other spaces do."""
-        twin = type(self)()
-        vars(twin).update(vars(self), embedder=clone(self.embedder, safe=False))
+        twin = copy(self)
+        twin.embedder = clone(self.embedder, safe=False)
         return twin
