@@ -2,15 +2,16 @@
 
 import sys
 import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache, partial
 from itertools import islice
 from threading import Lock, current_thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed, effective_n_jobs, register_parallel_backend
 from joblib.parallel import ThreadingBackend, get_active_backend
 from threadpoolctl import ThreadpoolController
 
@@ -25,6 +26,16 @@ _count_threads = cache(ThreadingBackend().effective_n_jobs)
 _limit = ExitStack()
 _holders: list[None] = []
 _holders_lock = Lock()
+
+
+def _dask_backend(**options: Any) -> Any:
+    from sklearn_compdist._dask import DaskBackend  # It imports Dask.
+
+    return DaskBackend(**options)
+
+
+# Under joblib's own name, since searches and cross-validation call joblib themselves.
+register_parallel_backend("dask", _dask_backend)
 
 
 @contextmanager
@@ -89,8 +100,13 @@ def parallel_map(
 def parallel_stream(
     function: Callable[[T], R], items: Iterable[T], n_jobs: int | None, prefer: str = "threads"
 ) -> Generator[R, None, None]:
-    """As `parallel_map`, but take the items in waves, so that few results wait in memory."""
+    """As `parallel_map`, but take the items as they are needed, so few results wait in memory."""
     items, n_workers = iter(items), count_workers(n_jobs)
+    is_threaded = in_worker() or isinstance(get_active_backend(prefer=prefer)[0], ThreadingBackend)
+    if is_threaded and n_workers > 1:
+        yield from _in_threads(function, items, n_workers, n_ahead=4 * n_workers)
+        return
+    # joblib runs ahead of a slow consumer without limit, so it gets the items in waves.
     wave = list(islice(items, 2 * n_workers if n_workers > 1 else 0))
     while len(wave) > 1:
         with closing(_run(function, wave, n_jobs, prefer)) as results:
@@ -131,7 +147,7 @@ def _on_backend(
 
 
 def _in_threads(
-    function: Callable[[T], R], items: Sequence[T], n_jobs: int | None
+    function: Callable[[T], R], items: Iterable[T], n_jobs: int | None, n_ahead: int = sys.maxsize
 ) -> Generator[R, None, None]:
     """Use as many threads as joblib would. It polls every 10 ms, longer than many calls take."""
     n_threads = _count_threads(n_jobs)
@@ -139,8 +155,29 @@ def _in_threads(
         if n_threads == 1:
             yield from map(function, items)
             return
-        with ThreadPoolExecutor(n_threads, _THREAD_NAME) as pool:
-            yield from pool.map(partial(_call, function), items)
+        pool, pending = ThreadPoolExecutor(n_threads, _THREAD_NAME), deque[Future[R]]()
+        try:
+            for item in items:
+                pending.append(pool.submit(_call, function, item))
+                if len(pending) > n_ahead:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(job: Callable[[], Any], n_jobs: int | None) -> Iterator[None]:
+    """Do a job in a thread beside the ``with`` block, or before it if there is one worker."""
+    if count_workers(n_jobs) == 1:
+        job()
+        yield
+        return
+    with ThreadPoolExecutor(1, _THREAD_NAME) as pool:
+        future = pool.submit(job)
+        yield
+        future.result()
 
 
 def blas_threads() -> int:

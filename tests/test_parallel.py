@@ -1,6 +1,7 @@
 import json
 import mmap
 import os
+import pickle
 import signal
 import socket
 import sys
@@ -18,7 +19,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from sklearn_compdist import (
     AdditiveComposer,
+    Corpus,
     CountSpace,
+    Lexicon,
     RelationalComposer,
     WardPearsonSenseInducer,
     _cache,
@@ -26,9 +29,9 @@ from sklearn_compdist import (
     clear_cache,
     spearman_scorer,
 )
-from sklearn_compdist._parallel import parallel_map, parallel_stream, single_blas_thread
+from sklearn_compdist._parallel import meanwhile, parallel_map, parallel_stream, single_blas_thread
 from sklearn_compdist.cli import main
-from sklearn_compdist.corpus import _queries
+from sklearn_compdist.corpus import _queries, _text
 from sklearn_compdist.datasets import make_corpus
 from sklearn_compdist.experiments import make_model
 from sklearn_compdist.senses import _induction
@@ -94,6 +97,24 @@ def test_a_stream_keeps_its_order_and_does_not_run_far_ahead(n_jobs):
     assert [next(results) for _ in range(50)] == [str(number) for number in range(50)]
     results.close()
     assert next(items) <= (50 if n_jobs is None else 50 + 2 * 16)
+
+
+def test_a_slow_item_does_not_hold_up_the_items_after_it():
+    meetings = {number: threading.Event() for number in range(40)}
+
+    def wait_for_a_later_item(number):
+        meetings[number].set()
+        return number % 5 != 3 or number > 35 or meetings[number + 2].wait(30)
+
+    assert all(parallel_stream(wait_for_a_later_item, range(40), 2))
+
+
+def test_a_job_runs_beside_its_block_and_its_error_is_raised():
+    meeting = threading.Barrier(2, timeout=30)
+    with meanwhile(meeting.wait, 2):
+        meeting.wait()
+    with pytest.raises(ZeroDivisionError), meanwhile(lambda: 1 / 0, 2):
+        pass
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
@@ -222,6 +243,78 @@ def test_dask_gives_the_same_search(model, pairs, task_sizes):
     with parallel_config(backend="dask"):
         assert_allclose(search.fit(X, y).cv_results_["mean_test_score"], expected, atol=1e-6)
     assert task_sizes
+
+
+def test_dask_indexes_induces_and_searches_a_stored_lexicon(
+    saved, pairs, task_sizes, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(_text.TextReader, "chunk_bytes", 20_000)
+    sentences = map("".join, zip(*saved.passages(saved.sentence_starts[:-1]), strict=True))
+    (text := tmp_path / "text.txt").write_text("\n".join(sentences))
+    Lexicon.from_corpus(saved).save(tmp_path / "stored.lexicon")
+    X, y = (part[:20] for part in pairs)
+    grid = {"compose": [AdditiveComposer(), RelationalComposer()]}
+    stored = make_model(Lexicon.load(tmp_path / "stored.lexicon"), "additive", senses=True)
+    search = GridSearchCV(stored, grid, scoring=spearman_scorer, cv=2, error_score="raise")
+
+    def index():
+        corpus = Corpus.from_text(text, output=tmp_path / "corpus")
+        return np.concatenate([corpus.tokens, corpus._arrays["gaps"], corpus.document_starts])
+
+    def induce():
+        return make_model(saved, "additive", senses=True).fit(X).predict(X)
+
+    for job in index, induce, lambda: search.fit(X, y).cv_results_["mean_test_score"]:
+        expected = job()
+        clear_cache(), task_sizes.clear()
+        with parallel_config(backend="dask"):
+            assert_allclose(job(), expected, atol=1e-6)
+        assert task_sizes
+
+
+def on_dask(job):
+    """Run a job on the cluster, and return what it raises, or None if it is still waiting."""
+    errors = [None]
+
+    def run():
+        try:
+            with parallel_config(backend="dask"):
+                job()
+        except Exception as error:
+            errors.append(error)
+
+    (thread := threading.Thread(target=run, daemon=True)).start()
+    thread.join(120)
+    return errors[-1]
+
+
+@pytest.mark.parametrize("case", ["task", "late task", "large argument", "search"])
+def test_a_task_that_cannot_be_pickled_is_an_error_on_dask(model, pairs, cluster, case):
+    lock = threading.Lock()
+    jobs = {
+        "task": lambda: list(parallel_map(lambda _: lock.locked(), "ab", None, None)),
+        "late task": lambda: list(parallel_map(str, [*range(30), lock], None, None)),
+        "large argument": lambda: Parallel()([delayed(len)(np.full(1000, lock))]),
+        "search": lambda: GridSearchCV(model, {}, scoring=lambda *_: lock.locked()).fit(*pairs),
+    }
+    error = on_dask(jobs[case])
+    assert isinstance(error, pickle.PicklingError)
+    assert "lock" in str(error).partition("Look for")[0]
+    with parallel_config(backend="dask"):
+        assert list(parallel_map(str, [1, 2], None, None)) == ["1", "2"]
+
+
+def test_a_task_that_the_cluster_cannot_unpickle_is_an_error(cluster):
+    class NeedsMissingModule:
+        def __reduce__(self):
+            return __import__, ("a_module_that_only_the_client_has",)
+
+    assert on_dask(lambda: list(parallel_map(str, [1, NeedsMissingModule()], None, None)))
+
+
+def test_a_result_that_cannot_be_pickled_is_an_error_on_dask(cluster):
+    error = on_dask(lambda: list(parallel_map(lambda _: threading.Lock(), "ab", None, None)))
+    assert "cannot pickle" in str(error)
 
 
 def test_scheduler_option(saved, model, pairs, cluster, task_sizes, tmp_path, capsys):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import uint64
 
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist._parallel import parallel_stream
+from sklearn_compdist._parallel import meanwhile, parallel_stream
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus._chunk import Chunk, Notes
 from sklearn_compdist.corpus._index import build_index
@@ -40,9 +40,10 @@ def build(reading: Reading, writer: Writer, n_jobs: int | None) -> dict[str, Any
         raise CorpusError("The corpus is empty: its text holds no words.")
 
     types = columns.types.table()
-    vocabulary, tag_names = build_vocabulary(types, columns.type_counts[: len(types)])
+    vocabulary, tag_names, spellings = build_vocabulary(types, columns.type_counts[: len(types)])
     writer.append(**vocabulary)
-    build_index(writer, n_jobs)
+    with meanwhile(lambda: writer.append(**spellings()), n_jobs):
+        build_index(writer, n_jobs)
     return {**columns.state(), "tag_names": tag_names}
 
 

@@ -1,13 +1,16 @@
 """Words: how they derive from token types, and how they are looked up."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sklearn_compdist.text import StringTable, fold
+
+if TYPE_CHECKING:
+    import polars as pl
 
 UNTAGGED = "X"
 PUNCTUATION = "PUNCT"
@@ -16,8 +19,8 @@ _MAX_LISTED = 250_000
 
 def build_vocabulary(
     types: StringTable, type_counts: np.ndarray
-) -> tuple[dict[str, np.ndarray], list[str]]:
-    """Return the stored arrays that describe the words, and the names of their tags."""
+) -> tuple[dict[str, np.ndarray], list[str], Callable[[], dict[str, np.ndarray]]]:
+    """Return the stored arrays of the words, their tags' names, and what makes the spellings'."""
     import polars as pl  # slow to import, and not needed to open a corpus
 
     form, lemma, tag = pl.col("form"), pl.col("lemma"), pl.col("tag")
@@ -56,11 +59,25 @@ def build_vocabulary(
         count=counts[ranking], id=np.arange(len(firsts), dtype=np.int32)
     )
     by_type = by_type.with_columns(id=type_words)
+    tag_names = by_word["tag"].unique().sort().to_list()
+    words = StringTable.from_lines(by_word["word"].str.join("\n").item() + "\n")
+    arrays = {
+        "type_words": type_words,
+        "word_text": words.text,
+        "word_offsets": words.offsets,
+        "word_counts": by_word["count"].to_numpy(),
+        "word_tags": by_word["tag"].cast(pl.Enum(tag_names)).to_physical().to_numpy(),
+    }
+    return arrays, tag_names, partial(_build_spellings, by_word, by_type)
 
-    # For each spelling, the words that have it as their lemma, then those that have it as a form.
+
+def _build_spellings(by_word: "pl.DataFrame", by_type: "pl.DataFrame") -> dict[str, np.ndarray]:
+    """For each spelling, list the words that have it as their lemma, then as a form."""
+    import polars as pl
+
     lemmas = by_word.select(spelling="lemma", id="id", count="count", inflected=False)
     forms = (
-        by_type.filter(form != lemma)
+        by_type.filter(pl.col("form") != pl.col("lemma"))
         .group_by("form", "id")
         .agg(pl.col("count").sum())
         .select(spelling="form", id="id", count="count", inflected=True)
@@ -68,21 +85,12 @@ def build_vocabulary(
     entries = pl.concat([lemmas, forms]).sort(
         "spelling", "inflected", "count", "id", descending=[False, False, True, False]
     )
-
-    tag_names = by_word["tag"].unique().sort().to_list()
-    words = StringTable.from_lines(by_word["word"].str.join("\n").item() + "\n")
     spellings = StringTable.from_lines(entries["spelling"].str.join("\n").item() + "\n")
-    arrays = {
-        "type_words": type_words,
-        "word_text": words.text,
-        "word_offsets": words.offsets,
-        "word_counts": by_word["count"].to_numpy(),
-        "word_tags": by_word["tag"].cast(pl.Enum(tag_names)).to_physical().to_numpy(),
+    return {
         "spelling_text": spellings.text,
         "spelling_offsets": spellings.offsets,
         "spelling_words": entries["id"].to_numpy(),
     }
-    return arrays, tag_names
 
 
 class Vocabulary(Mapping[str, int]):

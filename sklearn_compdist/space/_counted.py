@@ -71,8 +71,10 @@ class CountedVectors:
     def _choose_features(self) -> np.ndarray:
         corpus, n_basis = self.corpus, self.settings.n_basis
         if self.settings.context == "dependency":
-            blocks = count_words(corpus, Roles.of(corpus), self.n_words, self.settings.n_jobs)
-            return frequent_features(corpus, sparse.vstack(blocks), self.stop_list, n_basis)
+            with count_words(
+                corpus, Roles.of(corpus), self.n_words, self.settings.n_jobs
+            ) as blocks:
+                return frequent_features(corpus, sparse.vstack(blocks), self.stop_list, n_basis)
         is_content = content_words(corpus, self.stop_list)[: self.n_words]
         return np.flatnonzero(is_content)[:n_basis].astype(np.int32)
 
@@ -93,19 +95,26 @@ class CountedVectors:
             )
         if self.settings.reducer is None:
             _check_size((self.n_words, len(basis)))
-        blocks = count_words(self.corpus, basis, self.n_words, self.settings.n_jobs)
+        with count_words(self.corpus, basis, self.n_words, self.settings.n_jobs) as blocks:
+            arrays = {"basis": basis.features, "totals": self._weigh_in_place(blocks)}
+            if self.settings.reducer is None:
+                return {
+                    "vectors": self._stack(blocks, len(basis), sparse.csr_array.toarray),
+                    **arrays,
+                }
+        return self._reduce(blocks) | arrays
+
+    def _weigh_in_place(self, blocks: list[sparse.csr_array]) -> np.ndarray:
+        """Replace each block of counts with its weights, and return the total of each column."""
         totals = np.sum(self._each(lambda number: blocks[number].sum(axis=0), blocks), axis=0)
         if not totals.any():
             raise CorpusError("No two words of the corpus occur together, so it gives no vectors.")
 
-        def weigh_in_place(number: int) -> None:
+        def weigh_block(number: int) -> None:
             blocks[number] = self._weigh(blocks[number], totals)
 
-        self._each(weigh_in_place, blocks)
-        arrays = {"basis": basis.features, "totals": totals}
-        if self.settings.reducer is None:
-            return {"vectors": self._stack(blocks, len(basis), sparse.csr_array.toarray), **arrays}
-        return self._reduce(blocks) | arrays
+        self._each(weigh_block, blocks)
+        return totals
 
     def _reduce(self, blocks: list[sparse.csr_array]) -> Arrays:
         reducer = seeded_clone(self.settings.reducer, 0)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from typing import Protocol
@@ -13,7 +14,7 @@ from sklearn_compdist._arrays import cuts
 from sklearn_compdist._cache import Arrays, checkpoint
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._pages import release_pages
-from sklearn_compdist._parallel import count_workers, parallel_map
+from sklearn_compdist._parallel import count_workers, meanwhile, parallel_map
 from sklearn_compdist._progress import progress
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.space._passage import Passage
@@ -37,12 +38,14 @@ class Basis(Protocol):
         ...
 
 
+@contextmanager
 def count_words(
     corpus: Corpus, basis: Basis, n_words: int, n_jobs: int | None
-) -> list[sparse.csr_array]:
-    """Count a row for each of the most frequent words, and return blocks of these rows.
+) -> Iterator[list[sparse.csr_array]]:
+    """Count a row for each of the most frequent words, and give blocks of these rows.
 
-    The running total goes to the cache now and then, on an interruption and at the end.
+    The running total goes to the cache now and then, on an interruption and at the end. The
+    last write runs beside the ``with`` block, which may replace blocks but must not change one.
     """
     shards = _shards(corpus)
     entries = np.minimum(4 * corpus.word_counts[:n_words], len(basis))
@@ -63,10 +66,20 @@ def count_words(
                 if time.monotonic() - saved_at > _SECONDS_PER_CHECKPOINT:
                     stored.save(total.arrays())
                     n_saved, saved_at = total.n_shards, time.monotonic()
-        finally:
+            total.add_parts()
+        except BaseException:
             if total.parts or total.n_shards > n_saved:
                 stored.save(total.arrays())
-    return total.blocks
+            raise
+        blocks = list(total.blocks)
+
+        def save_and_release() -> None:
+            if total.n_shards > n_saved:
+                stored.save(total.arrays())
+            total.blocks = []
+
+        with meanwhile(save_and_release, n_jobs):
+            yield blocks
 
 
 def count_groups(corpus: Corpus, basis: Basis, groups: Iterable[np.ndarray]) -> sparse.csr_array:
@@ -111,6 +124,8 @@ class _Total:
         return sum(part.nnz for part in self.parts) >= sum(block.nnz for block in self.blocks)
 
     def add_parts(self) -> None:
+        if not self.parts:
+            return
         numbers, n_shards = range(len(self.blocks)), self.n_shards + len(self.parts)
         blocks = list(parallel_map(self._add_block, numbers, self.n_jobs, None, share_memory=True))
         self.blocks, self.n_shards, self.parts = blocks, n_shards, []
