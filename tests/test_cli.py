@@ -36,7 +36,15 @@ def ratings(tmp_path):
 def test_demo():
     run = [sys.executable, "-m", "sklearn_compdist", "demo"]
     output = subprocess.run(run, capture_output=True, text=True, check=True).stdout
-    assert all(text in output for text in ("synthetic", "bank/NOUN: 2 senses", *PAPER_MODELS))
+    assert all(text in output for text in ("plant/NOUN", "keyboard", "copy-object with senses"))
+    # The columns are "attract" and "paint" for the crowd, and then for the picture.
+    stars = {
+        cells[0]: [cell.endswith("*") for cell in cells[1:]]
+        for cells in map(str.split, output.splitlines())
+        if len(cells) == 5
+    }
+    assert stars["best"] == [True, False, False, True]
+    assert stars["verb-only"][:2] == stars["verb-only"][2:]
 
 
 def test_index(tmp_path, capsys):

@@ -1,12 +1,34 @@
-"""Run the whole experiment on synthetic data, offline."""
+"""Show senses and composition on the built-in English, offline."""
 
 from argparse import ArgumentParser, Namespace
+from itertools import product
 
-from sklearn_compdist import experiments
-from sklearn_compdist.cli._evaluate import run_and_print
-from sklearn_compdist.cli._senses import describe
 from sklearn_compdist.cli._tables import format_senses
-from sklearn_compdist.datasets import make_corpus, make_ratings
+from sklearn_compdist.experiments import make_model
+from sklearn_compdist.lexicon import Lexicon
+from sklearn_compdist.phrases import Phrase, PhraseEncoder
+from sklearn_compdist.senses import WardPearsonSenseInducer
+
+_WORDS = ("plant/NOUN", "mouse/NOUN", "bright/ADJ")
+_VERB, _READINGS = "draw", ("attract", "paint")
+_CONTEXTS = (("show", "crowd"), ("artist", "picture"))
+# Each model, and whether it chooses senses.
+_MODELS = (
+    ("verb-only", False),
+    ("verb-only", True),
+    ("additive", False),
+    ("multiplicative", False),
+    ("kronecker", False),
+    ("copy-object", False),
+    ("copy-object", True),
+    ("best", False),
+)
+_NEXT = """\
+Ask your own questions:
+  compdist similarity "The show drew a crowd." "The show attracted a crowd."
+  compdist substitutes "The company runs a hotel."
+  compdist plausibility "The soup is hot."
+"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,13 +36,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    world = make_corpus()
+    english = Lexicon.load("english")
+    print("Senses that were induced from English text, with no dictionary:\n")
+    encoder = PhraseEncoder(english, space="best", senses=WardPearsonSenseInducer()).fit()
+    for word in _WORDS:
+        print(format_senses(encoder.describe_senses(word)), end="\n\n", flush=True)
     print(
-        f"This demo runs on synthetic data: {world.corpus.n_sentences:,} generated sentences with "
-        "planted senses,\nand simulated ratings. Its scores say nothing about real language.\n"
+        f'How each model reads "{_VERB}": the similarity of a clause to the same clause with '
+        "another verb.\nA star marks the higher of the two.\n"
     )
-    for word in list(world.senses)[:3]:
-        print(format_senses(describe(world.corpus, word, arguments.n_jobs)))
-        print(f"  Planted: {', '.join(world.senses[word])}\n")
-    rated = make_ratings(per_rater=True)
-    run_and_print(world.corpus, [rated], experiments.PAPER_MODELS, "paper", arguments.n_jobs)
+    print(_readings_table(english), _NEXT, sep="\n\n")
+
+
+def _readings_table(english: Lexicon) -> str:
+    pairs = [
+        [Phrase(subject=subject, verb=verb, object=object_) for verb in (_VERB, reading)]
+        for (subject, object_), reading in product(_CONTEXTS, _READINGS)
+    ]
+    rows = [
+        ["", *(f"{subject} {_VERB} {object_} " for subject, object_ in _CONTEXTS)],
+        ["model", *["".join(f"{reading:>9} " for reading in _READINGS)] * len(_CONTEXTS)],
+    ]
+    for name, senses in _MODELS:
+        similarities = make_model(english, name, senses=senses).fit(pairs).predict(pairs)
+        cells = [
+            "".join(f"{value:9.3f}{'*' if value == own.max() else ' '}" for value in own)
+            for own in similarities.reshape(len(_CONTEXTS), -1)
+        ]
+        rows.append([name + " with senses" * senses, *cells])
+    return "\n".join("{:23}{:>22}{:>25}".format(*row).rstrip() for row in rows)

@@ -12,7 +12,7 @@ from sklearn_compdist.cli._console import escape_missing_letters
 
 # Each command's module, which has `add_arguments` and `run`, and its line of help.
 _COMMANDS = {
-    "demo": ("_demo", "Run the whole experiment on synthetic data, offline."),
+    "demo": ("_demo", "Show senses and composition on the built-in English, offline."),
     "similarity": ("_similarity", "Compare two texts, and say why."),
     "nearest": ("_nearest", "Rank words, or given texts, by their similarity to a text."),
     "substitutes": ("_substitutes", "Find words that could replace a word in its phrase."),

@@ -7,14 +7,16 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_scalar
 
+from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.exceptions import UnknownWordError
 from sklearn_compdist.inspection._links import find_links, lemma_of, mutual_information, read_text
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases import Trees
 from sklearn_compdist.text import TAGS, fold
 
-_SHORTLIST = 100
-_FIT_WEIGHT = 0.15
+_SHORTLIST = 500
+_FIT_WEIGHT, _OVERLAP_WEIGHT = 0.2, 1.5
+_SHARPNESS, _MAX_COSINE = 4.0, 0.7
 _SUBJECT_WEIGHT = 0.3  # A subject says less than an object about what its verb means.
 
 
@@ -23,9 +25,10 @@ def substitutes(
 ) -> list[tuple[str, float]]:
     """Find words that mean what a word means in a text.
 
-    The candidates are the 100 nearest words of the same part of speech, or `n` if that is more.
-    Each scores its cosine with the word, plus 0.15 times the mean fit of the links that it would
-    take over (see `plausibility`), in which a subject counts 0.3.
+    The candidates are the 500 nearest words of the same part of speech, or `n` if that is more.
+    Each scores its cosine with the word, plus the mean of 0.2 · fit + 1.5 · overlap over the links
+    that it would take over, in which a subject counts 0.3. The fit is that of `plausibility`. The
+    overlap, for a head, is how far the two words share the fillers that are like this text's.
 
     Parameters
     ----------
@@ -54,14 +57,17 @@ def substitutes(
     words, lexicon = read_text(pipeline, text)
     target = _find_target(words, lexicon, word)
     rows, cosines = _same_tag_neighbors(words, lexicon, target, max(n, _SHORTLIST))
-    fits, total_weight = np.zeros(len(rows)), 0.0
+    gains, total_weight = np.zeros(len(rows)), 0.0
     for head, role, filler in find_links(words):
         if target in (head, filler) and (words.rows[[head, filler]] >= 0).all():
             sides = (rows if each == target else words.rows[each] for each in (head, filler))
             weight = _SUBJECT_WEIGHT if role == "subject" else 1.0
-            fits += weight * mutual_information(lexicon, role, *sides)
+            gains += weight * _FIT_WEIGHT * mutual_information(lexicon, role, *sides)
+            if head == target:
+                overlaps = _overlaps(lexicon, role, *words.rows[[head, filler]], rows)
+                gains += weight * _OVERLAP_WEIGHT * overlaps
             total_weight += weight
-    scores = cosines + _FIT_WEIGHT * fits / (total_weight or 1)
+    scores = cosines + gains / (total_weight or 1)
     best = np.argsort(-scores, stable=True)[:n]
     return [(lexicon.words[rows[i]], float(scores[i])) for i in best]
 
@@ -88,10 +94,38 @@ def _find_target(words: Trees, lexicon: Lexicon, word: str | None) -> int:
 def _same_tag_neighbors(
     words: Trees, lexicon: Lexicon, target: int, n: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of the nearest words that the text does not have already, and their cosines."""
+    """The rows of the nearest words, and their cosines. "draw in" is no substitute for "draw"."""
     row = words.rows[target]
     tag = lexicon.words[row].rpartition("/")[2]
-    rows = lexicon.rows_with_tag(tag if tag in TAGS else TAGS[words.tags[target]])
+    tagged = lexicon.rows_with_tag(tag if tag in TAGS else TAGS[words.tags[target]])
     found, cosines = lexicon.space.kneighbors(lexicon.vectors[[row]], len(lexicon.vectors))
+    own = f"{lemma_of(lexicon.words[row])} "
+    rows = [
+        each for each in tagged[tagged >= 0].tolist() if not lexicon.words[each].startswith(own)
+    ]
     is_candidate = np.isin(found, rows) & ~np.isin(found, words.rows)
     return found[is_candidate][:n], cosines[is_candidate][:n]
+
+
+def _overlaps(
+    lexicon: Lexicon, role: str, head: int, filler: int, candidates: np.ndarray
+) -> np.ndarray:
+    """The cosine between each candidate's fillers and the head's, stressing those like `filler`.
+
+    "draw" and "attract" share few objects at large, but most of those that are like "crowd".
+    """
+    pool = lexicon.rows_with_tag("ADJ" if role == "adjective" else "NOUN")
+    shares = lexicon.counts / max(lexicon.counts[pool[pool >= 0]].sum(), 1)
+
+    def typical_fillers(row: int) -> tuple[np.ndarray, np.ndarray]:
+        rows, counts = lexicon.fillers(row, role)
+        return rows, np.sqrt(counts) * np.log(counts / counts.sum() / shares[rows]).clip(0)
+
+    rows, weights = typical_fillers(head)
+    vectors = unit_rows(lexicon.vectors[np.append(rows, filler)])
+    cosines = np.minimum(vectors[:-1] @ vectors[-1], _MAX_COSINE)
+    profile = np.zeros(len(shares))
+    profile[rows] = weights * np.exp(_SHARPNESS * cosines)
+    profile /= np.linalg.norm(profile) or 1
+    others = map(typical_fillers, candidates.tolist())
+    return np.array([profile[rows] @ own / (np.linalg.norm(own) or 1) for rows, own in others])

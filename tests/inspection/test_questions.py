@@ -60,14 +60,43 @@ def test_substitutes_depend_on_the_phrase(model):
 
 def test_substitutes_follow_their_formula(model):
     lexicon = model[0].lexicon_
+    is_noun = np.char.endswith(list(lexicon.words), "/NOUN")
+
+    def cosine(u, v):
+        return u @ v / (np.linalg.norm(u) * np.linalg.norm(v) or 1)
+
+    def profile(verb, role):
+        weights, (rows, counts) = np.zeros(len(is_noun)), lexicon.fillers(lexicon.find(verb), role)
+        for row, count in zip(rows, counts, strict=True):
+            at_large = lexicon.counts[row] / lexicon.counts[is_noun].sum()
+            weights[row] = count**0.5 * max(np.log(count / counts.sum() / at_large), 0)
+        return weights
+
     for word, score in substitutes(model, Phrase(subject="show", verb="draw", object="crowd")):
-        links = plausibility(model, Phrase(subject="show", verb=word, object="crowd")).links
-        fits = {link.role: link.fit for link in links}
-        u, v = lexicon.space.transform([word, "draw/VERB"])
-        cosine = u @ v / np.linalg.norm(u) / np.linalg.norm(v)
-        fit = (0.3 * fits["subject"] + fits["object"]) / 1.3
         assert word.endswith("/VERB") and word != "draw/VERB"
-        assert score == pytest.approx(cosine + 0.15 * fit, abs=1e-5)
+        expected = cosine(*lexicon.space.transform([word, "draw/VERB"]))
+        links = plausibility(model, Phrase(subject="show", verb=word, object="crowd")).links
+        for (_, role, filler, fit, _), weight in zip(links, (0.3, 1), strict=True):
+            own = lexicon.vectors[lexicon.find(filler)]
+            stress = np.exp([4 * min(cosine(own, other), 0.7) for other in lexicon.vectors])
+            overlap = cosine(stress * profile("draw/VERB", role), profile(word, role))
+            expected += weight / 1.3 * (0.2 * fit + 1.5 * overlap)
+        assert score == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("show draw crowd", "attract/VERB"),
+        ("artist draw picture", "paint/VERB"),
+        ("The company runs a hotel.", "operate/VERB"),
+    ],
+)
+def test_substitutes_in_english(text, expected, capsys):
+    assert main(["substitutes", text, "--json"]) == 0
+    words = [record["word"] for record in json.loads(capsys.readouterr().out)]
+    assert words[0] == expected
+    assert not [word for word in words if word.startswith(("draw ", "run "))]
 
 
 @pytest.mark.parametrize("word", ["crowds", "Crowd", "crowd/NOUN"])
