@@ -42,7 +42,9 @@ def _encoder() -> Callable:
 
     from sklearn_compdist import AdditiveComposer, Lexicon, PhraseEncoder
 
-    encoder = PhraseEncoder(Lexicon.load("english"), space="best", n_jobs=-1)
+    encoder = PhraseEncoder(
+        Lexicon.load("english"), space="best", handle_unknown="spelling", n_jobs=-1
+    )
     return make_pipeline(encoder, AdditiveComposer()).fit(["a dog"]).transform
 
 

@@ -20,7 +20,7 @@ from sklearn_compdist.space import Space
 from sklearn_compdist.text import TAGS, WordSums, fold
 
 _TAG = re.compile(f"/({'|'.join(TAGS)})$")
-_BATCH = 2**19  # characters, so that a batch's arrays stay in the processor's cache
+_BATCH = 2**18  # characters, so that a batch's arrays stay in the processor's cache
 
 
 class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -106,7 +106,7 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         def fill(batch: slice) -> None:
             words.add(texts[batch], sums := vectors[batch])
             if self.norm is not None:
-                sums /= row_norms(sums).clip(np.finfo(np.float32).tiny)[:, None]
+                sums *= 1 / row_norms(sums).clip(np.finfo(np.float32).tiny)[:, None]
 
         if len(batches := _batches(texts)) == 1:
             fill(batches[0])

@@ -72,21 +72,13 @@ class Interner:
         done = 0
         while True:
             state = self._slots, self._text, self._offsets, self._n_strings
-            done, self._n_strings = _intern(data, starts, stops, ids, done, True, *state)
+            done, self._n_strings = _intern(data, starts, stops, ids, done, *state)
             if done == len(ids):
                 return ids
             known = self.table()
             n_bytes = 4 * len(known.text) + int(stops[done] - starts[done]) + 1
             self._allocate(4 * len(known) + 1, n_bytes)
             self.add_table(known)
-
-    def find(self, data: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        """Return the id of each ``data[start:stop]``, or -1 if it was never added."""
-        ids = np.empty(len(starts), np.int32)
-        _intern(
-            data, starts, stops, ids, 0, False, self._slots, self._text, self._offsets, len(self)
-        )
-        return ids
 
     def add_table(self, table: StringTable) -> np.ndarray:
         """Return the id of each string of a table."""
@@ -147,6 +139,16 @@ def _piece(data: np.ndarray, start: int, size: int) -> np.uint64:
     return piece
 
 
+@kernel(forceinline=True, makes_arrays=False)
+def hash_bytes(data: np.ndarray, start: int, size: int) -> np.uint64:
+    """A multiplicative hash, whose high bits are the best."""
+    code = uint64(size)
+    for i in range(0, size, 8):
+        code ^= _piece(data, start + i, size - i)
+        code = (code ^ (code >> uint64(32))) * uint64(0x9E3779B97F4A7C15)
+    return code
+
+
 @kernel(
     plain_seconds=lambda data, starts, stops, *_: 3e-6 * (stops - starts + 8).sum(),
     makes_arrays=False,
@@ -157,7 +159,6 @@ def _intern(
     stops: np.ndarray,
     ids: np.ndarray,
     first: int,
-    may_add: bool,
     slots: np.ndarray,
     text: np.ndarray,
     offsets: np.ndarray,
@@ -165,16 +166,12 @@ def _intern(
 ) -> tuple[int, int]:
     """Fill `ids` from `first` on until the table is full; return how far, and the table's size.
 
-    A multiplicative hash with linear probing.
+    Collisions are settled by linear probing.
     """
     mask = uint64(len(slots) - 1)
     for k in range(first, len(starts)):
         start, size = starts[k], stops[k] - starts[k]
-        code = uint64(size)
-        for i in range(0, size, 8):
-            code ^= _piece(data, start + i, size - i)
-            code = (code ^ (code >> uint64(32))) * uint64(0x9E3779B97F4A7C15)
-        slot = (code >> uint64(32)) & mask
+        slot = (hash_bytes(data, start, size) >> uint64(32)) & mask
         while slots[slot] >= 0:
             known = offsets[slots[slot]]
             if offsets[slots[slot] + 1] - known == size + 1:
@@ -185,7 +182,7 @@ def _intern(
                 if not difference:
                     break
             slot = (slot + uint64(1)) & mask
-        if slots[slot] < 0 and may_add:
+        if slots[slot] < 0:
             end = offsets[n_strings]
             if n_strings + 1 == len(offsets) or end + size >= len(text):
                 return k, n_strings

@@ -12,13 +12,13 @@ from sklearn_compdist._bytes import prefetch
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.text._normalize import fold
 from sklearn_compdist.text._scanner import MAX_TOKEN_BYTES, tokenise
-from sklearn_compdist.text._strings import Interner, StringTable
+from sklearn_compdist.text._strings import StringTable, hash_bytes
 from sklearn_compdist.text._tokens import join_bytes, split_form
 
 _N_TRIGRAMS = 1021  # rows of random signs, a prime
 _AHEAD = 12  # rows that are fetched from memory before they are needed
 _UNKNOWN, _DROPPED, _COMPOUND = -1, -2, -3  # in the place of a row
-_IS_PLAIN = np.array([bytes([byte]).isalnum() for byte in range(256)])
+_APOSTROPHE, _HYPHEN, _DOT = b"'-."
 _SHORT_RUN = re.compile(rf"\S{{1,{MAX_TOKEN_BYTES // 4}}}")
 
 
@@ -26,7 +26,8 @@ class WordSums:
     """Unit vectors in 8 bits, with their weights, under every folded form of their words.
 
     An unknown word is the sum of random vectors for its runs of three bytes, so words that are
-    spelt alike are near each other.
+    spelt alike are near each other. Forms are known by a hash of 64 bits alone, so that a look-up
+    reads one place in memory.
     """
 
     def __init__(
@@ -40,9 +41,10 @@ class WordSums:
         rows |= dict.fromkeys(filter(_is_punctuation, punctuation), _DROPPED)
         if english:
             rows["cannot"] = _COMPOUND
-        self._forms = Interner(2 * len(rows), sum(map(len, rows)) + len(rows))
-        self._forms.add_table(StringTable.from_strings(list(rows)))
-        self._rows = np.array([*rows.values(), _UNKNOWN], np.int32)
+        forms = StringTable.from_strings(list(rows))
+        self._slots = np.full((2 << len(rows).bit_length(), 2), _UNKNOWN, np.int64)
+        keys = _keys(forms.text, forms.offsets[:-1], forms.offsets[1:] - 1)
+        _fill_slots(self._slots, keys, np.array(list(rows.values())))
 
         d = self.n_dimensions = vectors.shape[1]
         steps = np.maximum(vectors.max(axis=1), -vectors.min(axis=1)) / 127
@@ -84,10 +86,10 @@ class WordSums:
         joined, ends = join_bytes(pieces)
         starts, stops, *_ = tokenise(np.frombuffer(joined, np.uint8), "lines", is_split)
         data = np.frombuffer(joined.lower(), np.uint8)
-        rows = self._rows[self._forms.find(data, starts, stops)]
+        rows = _look_up(self._slots, _keys(data, starts, stops))
         bounds = np.searchsorted(starts, ends)
-        scales = self._scales, self._unknown_scale
-        terms = _list_terms(data, starts, stops, rows, bounds, is_split, *scales)
+        words = self._slots, self._scales, self._unknown_scale
+        terms = _list_terms(data, starts, stops, rows, bounds, is_split, *words)
         _add_terms(self._table, *terms, owners, sums)
         left = np.flatnonzero(rows == _COMPOUND)
         spans = map(slice, starts[left].tolist(), stops[left].tolist())
@@ -101,6 +103,44 @@ def _is_punctuation(form: str) -> bool:
     return not form[:1].isalnum() and all(unicodedata.category(mark)[0] == "P" for mark in form)
 
 
+@kernel(plain_seconds=lambda data, starts, stops: 2e-6 * (stops - starts + 8).sum())
+def _keys(data: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    keys = np.empty(len(starts), np.int64)
+    for i in range(len(keys)):
+        keys[i] = _key(data, starts[i], stops[i])
+    return keys
+
+
+@kernel(forceinline=True, makes_arrays=False)
+def _key(data: np.ndarray, start: int, stop: int) -> np.int64:
+    return np.int64(hash_bytes(data, start, stop - start) >> np.uint64(1))
+
+
+@kernel(forceinline=True, makes_arrays=False)
+def _slot(slots: np.ndarray, key: np.int64) -> int:
+    """Where a key stands beside its row, or else the free place for it."""
+    slot = (key >> 31) & (len(slots) - 1)
+    while slots[slot, 0] != key and slots[slot, 0] != _UNKNOWN:
+        slot = (slot + 1) & (len(slots) - 1)
+    return int(slot)
+
+
+@kernel(plain_seconds=lambda slots, keys, rows: 2e-6 * len(keys))
+def _fill_slots(slots: np.ndarray, keys: np.ndarray, rows: np.ndarray) -> None:
+    for i in range(len(keys)):
+        slot = _slot(slots, keys[i])
+        slots[slot, 0], slots[slot, 1] = keys[i], rows[i]
+
+
+@kernel(plain_seconds=lambda slots, keys: 3e-6 * len(keys))
+def _look_up(slots: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    rows, flat = np.empty(len(keys), np.int32), slots.reshape(-1)
+    for i in range(len(keys)):
+        prefetch(flat, 2 * ((keys[min(i + 2 * _AHEAD, len(keys) - 1)] >> 31) & (len(slots) - 1)))
+        rows[i] = slots[_slot(slots, keys[i]), 1]
+    return rows
+
+
 @kernel(plain_seconds=lambda data, *_: 1e-6 * len(data))
 def _list_terms(
     data: np.ndarray,
@@ -109,14 +149,16 @@ def _list_terms(
     rows: np.ndarray,
     bounds: np.ndarray,
     is_split: bool,
+    slots: np.ndarray,
     scales: np.ndarray,
     unknown_scale: np.float32,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The rows to add, their factors, and where each piece's terms end.
 
-    Unless tokens are split already, the unknown ones that may have parts are marked in `rows`.
+    An unknown token is cut at its hyphens. If it needs more care and is not split already, it is
+    marked in `rows` instead.
     """
-    terms, factors = np.zeros(len(data) + _AHEAD, np.int32), np.zeros(len(data) + 4, np.float32)
+    terms, factors = np.empty(len(data) + _AHEAD, np.int32), np.empty(len(data), np.float32)
     ends, n_terms, first = np.empty_like(bounds), 0, 0
     for piece in range(len(bounds)):
         for token in range(first, bounds[piece]):
@@ -124,21 +166,39 @@ def _list_terms(
             if row >= 0:
                 terms[n_terms], factors[n_terms] = row, scales[row]
                 n_terms += 1
-            elif row == _UNKNOWN:
-                start, stop, is_plain = starts[token], stops[token], True
-                for at in range(start, stop):
-                    is_plain &= _IS_PLAIN[data[at]]
-                if not (is_plain or is_split):
-                    rows[token] = _COMPOUND
+            if row != _UNKNOWN:
+                continue
+            start, end = starts[token], stops[token]
+            if not is_split and _needs_care(data, start, end):
+                rows[token] = _COMPOUND
+                continue
+            for stop in range(start + 1, end + 1):
+                if stop < end and data[stop] != _HYPHEN:
                     continue
-                factor = unknown_scale / np.float32(np.sqrt(stop - start))
-                code = np.int64(data[start])  # Zeros stand for the two ends of the word.
-                for at in range(start + 1, stop + 1):
-                    code = (code << 8 | (np.int64(data[at]) if at < stop else 0)) & 0xFFFFFF
-                    terms[n_terms], factors[n_terms] = len(scales) + code % _N_TRIGRAMS, factor
+                row = slots[_slot(slots, _key(data, start, stop)), 1]
+                if row >= 0:
+                    terms[n_terms], factors[n_terms] = row, scales[row]
                     n_terms += 1
+                elif stop > start:
+                    factor = unknown_scale / np.float32(np.sqrt(stop - start))
+                    code = np.int64(data[start])  # Zeros stand for the two ends of the word.
+                    for at in range(start + 1, stop + 1):
+                        code = (code << 8 | (np.int64(data[at]) if at < stop else 0)) & 0xFFFFFF
+                        terms[n_terms], factors[n_terms] = len(scales) + code % _N_TRIGRAMS, factor
+                        n_terms += 1
+                start = stop + 1
         ends[piece], first = n_terms, bounds[piece]
+    terms[n_terms : n_terms + _AHEAD] = 0
     return terms, factors, ends
+
+
+@kernel(forceinline=True, makes_arrays=False)
+def _needs_care(data: np.ndarray, start: int, stop: int) -> bool:
+    """Whether a token may have a clitic, need folding or be punctuation."""
+    needs_care = data[start] == _DOT
+    for at in range(start, stop):
+        needs_care |= data[at] == _APOSTROPHE or data[at] > 127
+    return needs_care
 
 
 @kernel(
