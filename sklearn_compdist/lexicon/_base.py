@@ -151,8 +151,8 @@ class Lexicon(ABC):
         min_uses : int, default=1
             Leave out the combinations of a word and its arguments that are rarer than this.
         max_uses : int, default=None
-            Keep only this many of a word's commonest combinations for each set of roles, and a
-            third as many of the words one arc from it.
+            Keep only this many of a word's commonest combinations for each set of roles, and as
+            many of the words that are one arc from it at least twice.
         sense_words : int, default=None
             How many of the most frequent words keep contexts, from which their senses are
             induced on demand. None means all.

@@ -11,6 +11,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from hashlib import file_digest
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -80,9 +81,10 @@ class ArrayFile:
     def open(cls, path: Path) -> "ArrayFile":
         if not LEXICON.recognizes(path):
             raise FormatError("this is not a lexicon; Lexicon.save writes one", path)
-        with report_damage(path):
-            data = np.memmap(path, np.uint8, "r")
-            if xxh3_128(data[_HASHED:].data).hexdigest() != _stated_hash(data):
+        with report_damage(path), path.open("rb") as file:
+            data = np.memmap(file, np.uint8, "r")
+            file.seek(_HASHED)  # Hashing through the map would keep the whole file in memory.
+            if file_digest(file, xxh3_128).hexdigest() != _stated_hash(data):  # type: ignore[arg-type]
                 raise ValueError("its checksum is wrong")
             return _shared(data)
 

@@ -24,39 +24,41 @@ def role_fit(
 
     vectors, key = lexicon.vectors, lexicon._words_key
     tag = "ADJ" if role == "adjective" else "NOUN"
+    scales = memoized(("inverse lengths", key), lambda: _inverse_lengths(vectors), 4 * len(vectors))
 
-    def unit(rows: np.ndarray) -> np.ndarray:
-        def inverse_lengths(new: np.ndarray) -> np.ndarray:
-            return 1 / np.maximum(np.linalg.norm(vectors[new], axis=1), 1e-30)
+    def density(
+        table: np.ndarray, words: np.ndarray, weights: np.ndarray, rows: np.ndarray
+    ) -> np.ndarray:
+        """For each row, the weighted sum of its kernel with some words, whose vectors are given."""
+        sums = np.empty(len(rows))
+        for batch in slices(len(rows), max(1, (1 << 21) // max(table.shape))):
+            cosines = vectors[rows[batch]] @ table.T * scales[words] * scales[rows[batch], None]
+            distances = np.minimum(cosines - MAX_COSINE, 0, dtype=np.float64)
+            sums[batch] = np.exp(sharpness * distances) @ weights
+        return sums
 
-        scales = on_demand(("inverse lengths", key), len(vectors), rows, inverse_lengths)
-        return vectors[rows] * scales[:, None].astype(vectors.dtype)
-
-    def density(table: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The weighted sum of the kernel between unit vectors and the word of each row."""
-        distinct, inverse = np.unique(rows, return_inverse=True)
-        sums = np.empty(len(distinct))
-        for batch in slices(len(distinct), max(1, (1 << 22) // max(table.shape))):
-            cosines = np.minimum(table @ unit(distinct[batch]).T, MAX_COSINE, dtype=np.float64)
-            sums[batch] = weights @ np.exp(sharpness * (cosines - MAX_COSINE))
-        return sums[inverse]
-
-    def background() -> tuple[np.ndarray, np.ndarray]:
+    def background() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         rows = background_rows(lexicon, tag)
-        return unit(rows), lexicon.counts[rows] / max(lexicon.counts[rows].sum(), 1)
+        return vectors[rows], rows, lexicon.counts[rows] / max(lexicon.counts[rows].sum(), 1)
 
     def density_at_large(rows: np.ndarray) -> np.ndarray:
         n_bytes = vectors[:BACKGROUND_WORDS].nbytes
         return density(*memoized(("fillers at large", key, tag), background, n_bytes), rows)
 
-    at_large = on_demand(("at large", key, tag, sharpness), len(vectors), fillers, density_at_large)
-    ratios = np.ones(len(heads))
+    codes, inverse = np.unique(heads.astype(np.int64) * len(vectors) + fillers, return_inverse=True)
+    heads, fillers = np.divmod(codes, len(vectors))
+    evidence, totals = np.empty((2, len(codes)))
     for head, pairs in group_by(heads):
         rows, counts = lexicon.fillers(head, role)
-        evidence = density(unit(rows), counts, fillers[pairs])
-        evidence /= np.where(at_large[pairs] > 0, at_large[pairs], 1)
-        ratios[pairs] = (evidence + PRIOR_COUNT) / (counts.sum() + PRIOR_COUNT)
-    return np.log(ratios) / sharpness
+        evidence[pairs] = density(vectors[rows], rows, counts, fillers[pairs])
+        totals[pairs] = counts.sum()
+    at_large = on_demand(("at large", key, tag, sharpness), len(vectors), fillers, density_at_large)
+    evidence /= np.where(at_large > 0, at_large, 1)
+    return np.log((evidence + PRIOR_COUNT) / (totals + PRIOR_COUNT))[inverse] / sharpness
+
+
+def _inverse_lengths(vectors: np.ndarray) -> np.ndarray:
+    return 1 / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-15)
 
 
 def background_rows(lexicon: "Lexicon", tag: str) -> np.ndarray:

@@ -240,14 +240,14 @@ class Export:
         """A row for each word that may stand as a filler of a head: the head, it, and the count."""
         index, tables = self.index, []
         may_fill = self.may_be_kept & np.isin(index.word_tags, ("ADJ", "NOUN", "X"))
+        min_count = max(self.min_uses, 2 if self.max_uses else 1)
         nouns_only = self.is_closed and index.is_parsed and index.is_tagged
         for word_id in progress(self.own_ids if self.needs.fillers else [], "Fillers"):
             if not nouns_only or index.word_tags[word_id] == "NOUN":
                 ids, counts = self.lexicon._linked_words(index.words[word_id])
                 table = np.column_stack([np.full(len(ids), word_id), ids, counts])
-                table = table[may_fill[ids] & (counts >= self.min_uses)]
-                limit = self.max_uses and max(self.max_uses // 3, 1)
-                tables.append(table[_commonest(table[:, 0], table[:, 2], limit)])
+                table = table[may_fill[ids] & (counts >= min_count)]
+                tables.append(table[_commonest(table[:, 0], table[:, 2], self.max_uses)])
         return _joined(tables, 3)
 
     def _rows_to_keep(self, name: str, is_kept: np.ndarray) -> np.ndarray:

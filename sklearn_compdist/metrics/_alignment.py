@@ -20,12 +20,13 @@ from sklearn_compdist.phrases import ROLES, EncodedPhrases
 _MAX_CELLS = 1 << 20  # A cell is a word of one text with a word of the other.
 _CELLS_PER_BATCH = 1 << 21
 _WORDS_PER_PRODUCT = 512  # Their vectors stay in the processor's cache.
+_SHORT_TEXT = 5  # In words. The longer the texts are beyond it, the more their sums count.
 
 # What a match is multiplied by, for the roles of its two words.
-_ROLE_FACTORS = np.where(np.eye(len(ROLES)), 1, 0.95).astype(np.float32)
+_ROLE_FACTORS = np.where(np.eye(len(ROLES)), 1, 0.9).astype(np.float32)
 _SUBJECT, _OBJECT = ROLES.index("subject"), ROLES.index("object")
 _ROLE_FACTORS[_SUBJECT, _OBJECT] = _ROLE_FACTORS[_OBJECT, _SUBJECT] = 0
-_HEAD_SHARE = 0.1  # How much of a match depends on that of the words' heads.
+_HEAD_SHARE = 0.2  # How much of a match depends on that of the words' heads.
 
 # The weight of each role in the substitution test.
 _TESTED_ROLES = {"subject": 0.3, "object": 1.0, "adjective": 1.0, "modifier": 1.0}
@@ -59,13 +60,13 @@ class AlignmentSimilarity(WordLevelSimilarity):
         similarity = (1 - a) · cos(sum of p, sum of q) + a · min(cover(p, q), cover(q, p))
 
     Words are weighted by `Lexicon.weights`. a is `alignment` times the ratio of the shorter
-    text's length to the longer's. cover(p, q) is the weighted mean, over the words of p, of
-    their best match in q::
+    text's length to the longer's, and times √(5 / n) if the longer has n > 5 words. cover(p, q)
+    is the weighted mean, over the words of p, of their best match in q::
 
         match(x, y) = 1 - (1 - cos(x, y)) · exp(-substitution · swap(x, y)) / √(s(x) s(y))
 
     s is `Lexicon.spreads`, and swap is the test of `SubstitutionSimilarity`: whether each word
-    suits the other's arguments. A noun with a relative clause asks whether the other word could
+    suits the other's arguments. A head with a relative clause asks whether the other head could
     fill the clause's gap. A subject does not match an object, nor a negated word a plain one.
     Other differences in role, or between the words' heads, cost a little.
 
@@ -117,7 +118,7 @@ class AlignmentSimilarity(WordLevelSimilarity):
         weighted = grid.weights * grid.best(grid.matches(self.substitution))
         covers = np.add.reduceat(weighted, grid.starts.ravel(), dtype=float).reshape(-1, 2)
         share = self.alignment * grid.lengths.min(axis=1) / grid.lengths.max(axis=1)
-        share *= grid.is_aligned
+        share *= grid.is_aligned * np.sqrt(np.minimum(_SHORT_TEXT / grid.lengths.max(axis=1), 1))
         scores = (1 - share) * grid.sum_cosines + share * covers.min(axis=1)
         # Rounding must not take a text away from itself.
         return np.where(pairs.index[:, 0] == pairs.index[:, 1], 1, scores.clip(-1, 1))
@@ -166,7 +167,8 @@ def _unit_vectors(batch: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]:
     for ids, _, embedding, _ in batch.batches():
         slots[batch.trees.words_of(ids)] = embedding.slots + sum(map(len, tables))
         tables.append(unit_rows(embedding.table))
-    return np.concatenate(tables, dtype=np.float32), slots
+    table = tables[0] if len(tables) == 1 else np.concatenate(tables)
+    return table.astype(np.float32, copy=False), slots
 
 
 class _Grid:
@@ -277,8 +279,9 @@ class _Grid:
         return cells[tested], totals[:, tested].min(axis=0) / total_weights[tested]
 
     def _gap_fits(self) -> tuple[np.ndarray, np.ndarray]:
-        """Some cells, with the worst fit of one word to the other's relative clause."""
-        rows, cells = self.words.rows, self._rivals
+        """Some cells, with the worst fit of one text's head to the other's relative clause."""
+        rows, is_root, cells = self.words.rows, self.words.heads == 0, self._rivals
+        cells = cells[is_root[self.left[cells]] & is_root[self.right[cells]]]
         nouns, worst = np.stack([self.left[cells], self.right[cells]]), np.full(len(cells), np.inf)
         for role in ("subject", "object"):
             verbs = self._dependents(f"{role}_relative")[nouns]

@@ -1,5 +1,6 @@
 """A similarity that joins a sentence transformer's judgement with a lexicon's."""
 
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,8 +13,6 @@ from sklearn_compdist.metrics._alignment import AlignmentSimilarity
 from sklearn_compdist.metrics._substitution import WordLevelSimilarity
 from sklearn_compdist.phrases import EncodedPhrases, TransformerEmbedder
 
-# The cosine of the whole texts has the weight 1 for each word of the longer text.
-_ALIGNMENT_WEIGHT, _HEAD_WEIGHT = 2.5, 1.0
 _PAIRS_PER_BATCH = 4096
 
 
@@ -23,7 +22,7 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
     This is the last step of the model "best-neural". It follows `PhraseEncoder` directly, and
     needs the extra `neural`. With n words in the longer text::
 
-        similarity = (n · cos(texts) + 2.5 · alignment + cos(heads)) / (n + 3.5)
+        similarity = (n · cos(texts) + a · alignment + h · cos(heads)) / (n + a + h)
 
     The heads are the texts' main words, with their vectors in context.
 
@@ -33,6 +32,10 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
         None means `TransformerEmbedder(layers=[6, 11])`, which is all-mpnet-base-v2.
     aligner : AlignmentSimilarity, default=None
         None means `AlignmentSimilarity()`.
+    alignment_weight : float, default=2.5
+        a in the formula.
+    head_weight : float, default=1.0
+        h in the formula.
 
     Examples
     --------
@@ -54,9 +57,14 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
         self,
         embedder: TransformerEmbedder | None = None,
         aligner: AlignmentSimilarity | None = None,
+        *,
+        alignment_weight: float = 2.5,
+        head_weight: float = 1.0,
     ) -> None:
         self.embedder = embedder
         self.aligner = aligner
+        self.alignment_weight = alignment_weight
+        self.head_weight = head_weight
 
     def predict(self, X: EncodedPhrases) -> np.ndarray:
         """Compare the two texts of each pair.
@@ -81,8 +89,8 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
         )
         of_texts, of_heads = (np.vecdot(*unit_rows(v)[index.T]) for v in (texts, heads))
         n_words, aligned = words.lengths[index].max(axis=1), self._part("aligner").predict(pairs)
-        total = n_words * of_texts + _ALIGNMENT_WEIGHT * aligned + _HEAD_WEIGHT * of_heads
-        scores = total / (n_words + _ALIGNMENT_WEIGHT + _HEAD_WEIGHT)
+        total = n_words * of_texts + self.alignment_weight * aligned + self.head_weight * of_heads
+        scores = total / (n_words + self.alignment_weight + self.head_weight)
         return np.where(index[:, 0] == index[:, 1], 1, scores.clip(-1, 1))
 
     def needs(self) -> Needs:
@@ -91,4 +99,7 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
     def _check_pairs(self, X: Any) -> EncodedPhrases:
         for name, kind in (("embedder", TransformerEmbedder), ("aligner", AlignmentSimilarity)):
             check_scalar(self._part(name), name, kind)
+        for name in ("alignment_weight", "head_weight"):
+            if not 0 <= check_scalar(getattr(self, name), name, Real) < np.inf:
+                raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
         return super()._check_pairs(X)

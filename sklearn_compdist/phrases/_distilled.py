@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.fft import dct
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.base import clone
 from sklearn.utils import check_scalar
@@ -42,7 +43,7 @@ class DistilledSpace(DefaultPartsMixin, Space):
         None means `TransformerEmbedder()`.
     max_words : int, default=48_000
         How many of the most frequent words get a vector. Names count for less than other words.
-    max_sentences : int, default=40_000
+    max_sentences : int, default=80_000
         How many sentences the transformer reads. They are chosen to cover many words.
     n_jobs : int, default=None
         Workers for counting.
@@ -69,7 +70,7 @@ class DistilledSpace(DefaultPartsMixin, Space):
         embedder: TransformerEmbedder | None = None,
         *,
         max_words: int = 48_000,
-        max_sentences: int = 40_000,
+        max_sentences: int = 80_000,
         n_jobs: int | None = None,
     ) -> None:
         self.embedder = embedder
@@ -157,6 +158,8 @@ def _distil(
     n_window = min(_COUNTED_DIMENSIONS, counted.spaces_[0].vectors_.shape[1])
     window = np.where(is_verb, 0.3, 0.55) * unit_rows(counts[:, :n_window])
     vectors = unit_rows(np.hstack([directions, window], dtype=np.float32))
+    # This rotation keeps all cosines, and evens out the elements so that they quantise well.
+    vectors = dct(vectors, norm="ortho")
     return {"word_ids": ids, "vectors": vectors, "weights": np.linalg.norm(fitted, axis=1)}
 
 

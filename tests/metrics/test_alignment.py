@@ -69,7 +69,7 @@ def slow_similarity(encoder, first, second):
             fit(role, noun["fillers"][f"{role}_relative"], other)
             for noun, other in ((x, y), (y, x))
             for role in ("subject", "object")
-            if f"{role}_relative" in noun["fillers"]
+            if f"{role}_relative" in noun["fillers"] and x["head"] == y["head"] == -1
         ]
         return totals.min() / (total_weight or 1) + min(gaps, default=0)
 
@@ -81,14 +81,16 @@ def slow_similarity(encoder, first, second):
         if {x["role"], y["role"]} == {"subject", "object"} or x["negated"] != y["negated"]:
             return 0
         of_heads = distance(x["parent"], y["parent"]) if x["parent"] and y["parent"] else 0
-        return (1 - distance(x, y)) * (1 if x["role"] == y["role"] else 0.95) * (1 - of_heads / 10)
+        return (1 - distance(x, y)) * (1 if x["role"] == y["role"] else 0.9) * (1 - of_heads / 5)
 
     covers = [
         np.average([max(match(x, y) for y in other) for x in own], None, [x["weight"] for x in own])
         for own, other in (texts, texts[::-1])
     ]
     sums = unit_rows(np.array([sum(x["weight"] * x["vector"] for x in own) for own in texts]))
-    share = 0.8 * min(map(len, texts)) / max(map(len, texts))
+    share = (
+        0.8 * min(map(len, texts)) / (longer := max(map(len, texts))) * min(5 / longer, 1) ** 0.5
+    )
     return (1 - share) * (sums[0] @ sums[1]) + share * min(covers)
 
 
