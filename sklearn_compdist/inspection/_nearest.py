@@ -49,7 +49,7 @@ def nearest(
     if isinstance(candidates, str | Phrase):
         raise ValueError(f"candidates must be a list of texts. Write [{candidates!r:.80}].")
     if candidates is None:
-        names = _near_words(pipeline, text, max(n, _SHORTLIST))
+        names: list[Any] = _near_words(pipeline, text, max(n, _SHORTLIST))
         others = [Phrase(word=word) for word in names]
     else:
         names = others = list(candidates)

@@ -64,7 +64,7 @@ def substitutes(
             weight = _SUBJECT_WEIGHT if role == "subject" else 1.0
             gains += weight * _FIT_WEIGHT * mutual_information(lexicon, role, *sides)
             if head == target:
-                overlaps = _overlaps(lexicon, role, *words.rows[[head, filler]], rows)
+                overlaps = _overlaps(lexicon, role, words.rows[head], words.rows[filler], rows)
                 gains += weight * _OVERLAP_WEIGHT * overlaps
             total_weight += weight
     scores = cosines + gains / (total_weight or 1)
