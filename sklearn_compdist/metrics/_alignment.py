@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import check_scalar
 
-from sklearn_compdist._arrays import cuts, group_by, ranges, slices, unit_rows
+from sklearn_compdist._arrays import cuts, ranges
+from sklearn_compdist._kernels import kernel
 from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.metrics._substitution import (
     WordLevelSimilarity,
@@ -19,7 +20,6 @@ from sklearn_compdist.phrases import ROLES, EncodedPhrases
 
 _MAX_CELLS = 1 << 20  # A cell is a word of one text with a word of the other.
 _CELLS_PER_BATCH = 1 << 21
-_WORDS_PER_PRODUCT = 512  # Their vectors stay in the processor's cache.
 _SHORT_TEXT = 5  # In words. The longer the texts are beyond it, the more their sums count.
 
 # What a match is multiplied by, for the roles of its two words.
@@ -161,14 +161,47 @@ class AlignmentSimilarity(WordLevelSimilarity):
         return pairs
 
 
-def _unit_vectors(batch: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]:
-    """A table of vectors at length 1, and where each word of the batch's trees stands in it."""
+def _word_vectors(batch: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]:
+    """A table of vectors, and where each word of the batch's trees stands in it."""
     tables, slots = [], np.empty(len(batch.trees.rows), np.intp)
     for ids, _, embedding, _ in batch.batches():
         slots[batch.trees.words_of(ids)] = embedding.slots + sum(map(len, tables))
-        tables.append(unit_rows(embedding.table))
+        tables.append(embedding.table)
     table = tables[0] if len(tables) == 1 else np.concatenate(tables)
-    return table.astype(np.float32, copy=False), slots
+    return np.ascontiguousarray(table, np.float32), slots
+
+
+@kernel(plain_seconds=lambda table, slots, weights, lengths, *_: 2e-6 * lengths.prod(axis=1).sum())
+def _multiply(
+    table: np.ndarray,
+    slots: np.ndarray,
+    weights: np.ndarray,
+    lengths: np.ndarray,
+    first_cells: np.ndarray,
+    cosines: np.ndarray,
+    sum_cosines: np.ndarray,
+) -> None:
+    """Write the cosine of each pair's weighted sums and, unless its first cell is -1, of its cells.
+
+    `slots` and `weights` have an entry for each word, text after text.
+    """
+    scales, start = np.empty(len(slots), np.float32), 0
+    for pair in range(len(lengths)):
+        middle = start + lengths[pair, 0]
+        stop, cell = middle + lengths[pair, 1], first_cells[pair]
+        sums = np.zeros((2, table.shape[1]), np.float32)
+        for word in range(start, stop):
+            vector, total = table[slots[word]], sums[int(word >= middle)]
+            scales[word] = 1 / max(np.sqrt(np.dot(vector, vector)), 1e-15)
+            total += weights[word] * scales[word] * vector
+        norms = np.sqrt(np.dot(sums[0], sums[0]) * np.dot(sums[1], sums[1]))
+        sum_cosines[pair] = np.dot(sums[0], sums[1]) / max(norms, 1e-15)
+        for left in range(start, middle if cell >= 0 else start):
+            for right in range(middle, stop):
+                product = np.dot(table[slots[left]], table[slots[right]])
+                cosines[cell] = product * scales[left] * scales[right]
+                cell += 1
+        start = stop
 
 
 class _Grid:
@@ -187,11 +220,12 @@ class _Grid:
         self.is_known = words.rows >= 0
 
         weights = np.where(self.is_known, lexicon.weights[words.rows], lexicon.unknown_weight)
+        weights = weights.astype(np.float32)
         totals = np.add.reduceat(weights, words.starts[:-1])
         self.weights = weights / np.repeat(np.where(totals > 0, totals, 1), words.lengths)
 
         heights, widths = self.lengths[:, 0] * self.is_aligned, self.lengths[:, 1]
-        self.first_cells = np.cumsum(heights * widths) - heights * widths
+        first_cells = np.where(self.is_aligned, np.cumsum(heights * widths) - heights * widths, -1)
         rows = ranges(self.starts[:, 0], self.starts[:, 0] + heights)
         row_widths, columns = widths.repeat(heights), self.starts[:, 1].repeat(heights)
         self.left, self.right = rows.repeat(row_widths), ranges(columns, columns + row_widths)
@@ -202,25 +236,12 @@ class _Grid:
         self.cosines = np.empty(len(self.left), np.float32)
         self.sum_cosines = np.empty(len(pairs))
         for indices, batch in pairs.row_batches():
-            self._fill_cosines(indices, batch)
-
-    def _fill_cosines(self, indices: np.ndarray, batch: EncodedPhrases) -> None:
-        """Multiply the vectors of some pairs, together where their texts have equal lengths."""
-        table, slots = _unit_vectors(batch)
-        own_starts, lengths = batch.trees.starts[batch.index], self.lengths[indices]
-        for _, group in group_by(lengths[:, 0] << 32 | lengths[:, 1]):
-            shape = lengths[group[0]]
-            for part in slices(len(group), 1 + _WORDS_PER_PRODUCT // shape.sum()):
-                chosen, vectors, sums = indices[group[part]], [], []
-                for side, places in enumerate(map(np.arange, shape)):
-                    own = own_starts[group[part], side, None] + places
-                    weights = self.weights[self.starts[chosen, side, None] + places]
-                    vectors.append(table[slots[own]])
-                    sums.append((weights[:, None] @ vectors[side])[:, 0])
-                self.sum_cosines[chosen] = np.vecdot(*unit_rows(np.array(sums)))
-                if self.is_aligned[chosen[0]]:
-                    cells = self.first_cells[chosen, None] + np.arange(shape.prod())
-                    self.cosines[cells] = (vectors[0] @ vectors[1].mT).reshape(cells.shape)
+            table, slots = _word_vectors(batch)
+            slots, sums = slots[batch.trees.words_of(batch.index.ravel())], np.empty(len(batch))
+            own = self.weights[words.words_of((2 * indices[:, None] + [0, 1]).ravel())]
+            cells = first_cells[indices]
+            _multiply(table, slots, own, self.lengths[indices], cells, self.cosines, sums)
+            self.sum_cosines[indices] = sums
 
     def matches(self, substitution: float) -> np.ndarray:
         """The match of each cell's words."""

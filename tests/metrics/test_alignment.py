@@ -94,7 +94,9 @@ def slow_similarity(encoder, first, second):
     return (1 - share) * (sums[0] @ sums[1]) + share * min(covers)
 
 
-def test_it_follows_the_formula(best):
+@pytest.mark.parametrize("form", ["plain", "compiled"])
+def test_it_follows_the_formula(best, form, monkeypatch):
+    monkeypatch.setattr(_alignment, "_multiply", getattr(_alignment._multiply, form))
     expected = [slow_similarity(best["words"], *pair) for pair in PAIRS]
     assert_allclose(best.predict(PAIRS), expected, atol=1e-4)
 
@@ -102,7 +104,6 @@ def test_it_follows_the_formula(best):
 def test_batches_change_nothing(best, monkeypatch):
     expected = best.predict(PAIRS)
     monkeypatch.setattr(_alignment, "_CELLS_PER_BATCH", 500)
-    monkeypatch.setattr(_alignment, "_WORDS_PER_PRODUCT", 8)
     monkeypatch.setattr("sklearn_compdist.phrases._encoded.BATCH_ELEMENTS", 2000)
     assert_allclose(best.predict(PAIRS), expected, atol=1e-5)
 
