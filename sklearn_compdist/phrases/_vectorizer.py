@@ -20,7 +20,7 @@ from sklearn_compdist.space import Space
 from sklearn_compdist.text import TAGS, WordSums, fold
 
 _TAG = re.compile(f"/({'|'.join(TAGS)})$")
-_BATCH = 2**18  # characters, so that a batch's arrays stay in the processor's cache
+_BATCH = 2**19  # characters, so that a batch's arrays stay in the processor's cache
 
 
 class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

@@ -12,7 +12,6 @@ from sklearn_compdist.text._normalize import fold, normalize
 # cluster of words that are used alike, and by their ending. Number 0 stands for "no word here".
 N_WORDS, N_CLASSES, N_ENDINGS, N_VERB_LEVELS = 3600, 800, 1000, 10
 RARE_WORD = 1
-MAX_ENDING = 3
 LOWER, CAPITALISED, CAPITALS, HYPHENATED, NO_LETTERS, STOP = range(1, 7)  # shapes
 N_SHAPES = 7
 
@@ -22,12 +21,13 @@ _LAST_PART = re.compile(r".*\w-(\w+)")
 
 def key_of(form: str) -> str:
     """The spelling under which a form is listed. Capitals are kept to tell "IT" from "it"."""
-    return _DIGIT.sub("0", normalize(form) if _is_in_capitals(form) else fold(form))
+    key = normalize(form) if _is_in_capitals(form) else fold(form)
+    return key if key.isalpha() else _DIGIT.sub("0", key)
 
 
 def endings_of(key: str) -> list[str]:
     """The last letters of a key, from the most to none."""
-    return [*(key[-length:] for length in range(MAX_ENDING, 0, -1)), ""]
+    return [key[-3:], key[-2:], key[-1:], ""]
 
 
 @dataclass
@@ -58,17 +58,22 @@ class WordTable:
         """A form's numbers as spelt and in lower case, and whether it has a small letter."""
         lower = fold(form)
         as_spelt = self._describe(form)
-        in_lower_case = as_spelt if lower == form else self._describe(lower)
+        if lower == form:
+            in_lower_case = as_spelt
+        elif as_spelt[-1] == CAPITALISED and form.isascii():  # the usual case, for speed
+            in_lower_case = *as_spelt[:-1], LOWER
+        else:
+            in_lower_case = self._describe(lower)
         return *as_spelt, *in_lower_case, form != form.upper()
 
     def _describe(self, form: str) -> tuple[int, int, int, int, int]:
         """The word, class, ending, verb level and shape of a form."""
         shape = _shape(form)
-        if hyphenated := _LAST_PART.fullmatch(normalize(form)):
+        if not form.isalpha() and (hyphenated := _LAST_PART.fullmatch(normalize(form))):
             form, shape = hyphenated[1], HYPHENATED
         key = key_of(form)
         lower = fold(key)
-        ending = next(self.endings[end] for end in endings_of(lower) if end in self.endings)
+        ending = self.endings[next(filter(self.endings.__contains__, endings_of(lower)))]
         entry = self.words.get(key, self.words.get(lower, ending))
         word = entry + 2 if entry < min(N_WORDS - 2, len(self.words)) else RARE_WORD
         return word, self.classes[entry], ending - len(self.words), self.verb_levels[entry], shape
