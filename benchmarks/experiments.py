@@ -20,7 +20,7 @@ def _recipe_on_all_words(corpus_path: Path, phrases: np.ndarray) -> Cost:
     """Time the recipe on words spread evenly over the frequency ranks, and scale that up."""
     corpus = Corpus.load(corpus_path)
     plain = make_model(corpus, "verb-only", preset="paper")["words"].fit_transform(phrases)
-    rows = np.unique(np.concatenate([group.rows[group.rows >= 0] for group in plain.groups]))
+    rows = np.unique(plain.trees.rows[plain.trees.rows >= 0])
     encoder = make_model(corpus, "verb-only", senses=True, preset="paper")["words"].fit()
     inventory, seconds = encoder.lexicon_.inventory, []
     for row in rows[((np.arange(_SAMPLED_WORDS) + 0.5) * len(rows) / _SAMPLED_WORDS).astype(int)]:

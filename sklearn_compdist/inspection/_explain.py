@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from sklearn_compdist.compose import Composer
+from sklearn_compdist.metrics import Match
 from sklearn_compdist.phrases import ROLES, PhraseEncoder, WordBatch
 from sklearn_compdist.senses import Sense, SenseInventory, describe_senses
 
@@ -35,6 +36,8 @@ class WordExplanation(NamedTuple):
         Whether a negation applies to the word with all that hangs on it.
     fell_back : bool
         Whether the word and its dependents were mixed, because the model could not compose them.
+    match : Match or None
+        Under a similarity that aligns words, its counterpart in the other phrase.
     """
 
     word: str | None
@@ -48,12 +51,13 @@ class WordExplanation(NamedTuple):
     n_tensor_uses: int | None = None
     is_negated: bool = False
     fell_back: bool = False
+    match: Match | None = None
 
     def __str__(self) -> str:
-        if self.word is None:
-            return f"unknown word ({self.role}): no vector of its own"
         lines = [f"{self.word} ({self.role}): {self.count:,} tokens; "]
-        if self.sense is None:
+        if self.word is None:
+            lines = [f"unknown word ({self.role}): no vector of its own"]
+        elif self.sense is None:
             lines[0] += "plain vector"
         else:
             label, others = self.sense.label, np.delete(self.correlations, self.sense.label)
@@ -69,6 +73,11 @@ class WordExplanation(NamedTuple):
         if self.n_uses is not None:
             lines.append(f"tensor from {self.n_tensor_uses:,} of {self.n_uses:,} uses")
         lines += ["negated"] * self.is_negated + ["fell back on the mixture"] * self.fell_back
+        if (match := self.match) is not None:
+            lines.append(
+                f'matches "{match.counterpart}" at {match.score:.2f}, '
+                f"with {match.share:.0%} of the weight"
+            )
         return "\n  ".join(lines)
 
 
@@ -123,9 +132,14 @@ def explain(pipeline: Pipeline, first: Any, second: Any) -> Explanation:
     steps = (getattr(step, "composer_", step) for _, step in pipeline.steps)
     composer = next((step for step in steps if isinstance(step, Composer)), None)
     batches = (next(pipeline[0].transform(side).batches()) for side in pair.T)
-    return Explanation(
-        float(pipeline.predict(pair)[0]), [list(_words(batch, composer)) for batch in batches]
-    )
+    phrases = [list(_words(batch, composer)) for batch in batches]
+    if hasattr(pipeline[-1], "align"):
+        for words, matches in zip(
+            phrases, pipeline[-1].align(pipeline[0].transform(pair)), strict=True
+        ):
+            for place, match in enumerate(matches):
+                words[place] = words[place]._replace(match=match)
+    return Explanation(float(pipeline.predict(pair)[0]), phrases)
 
 
 def _words(batch: WordBatch, composer: Composer | None) -> Iterator[WordExplanation]:
@@ -146,7 +160,8 @@ def _words(batch: WordBatch, composer: Composer | None) -> Iterator[WordExplanat
                 sense = describe_senses(lexicon.inventory, name, 5, 1)[label]
             context = [lexicon.words[words.rows[i]] for i in np.unique(links[1, links[0] == word])]
             facts[word] |= {"context": context, "sense": sense}
-            facts[word] |= {"correlations": own_correlations, "shares": own_shares}
+            exists = np.isfinite(own_correlations)
+            facts[word] |= {"correlations": own_correlations[exists], "shares": own_shares[exists]}
     for row, role, known in zip(words.rows, words.roles, facts, strict=True):
         name, count = (lexicon.words[row], int(lexicon.counts[row])) if row >= 0 else (None, 0)
         shown = {key: value for key, value in known.items() if key in WordExplanation._fields}

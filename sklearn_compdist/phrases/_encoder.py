@@ -38,7 +38,7 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
     ----------
     corpus : Corpus or Lexicon, default=None
         The unlabelled text, or what is known of its words. None takes the corpus of a fitted
-        `space`.
+        `space`, and with no `space` the built-in lexicon "english".
     space : Space, str or gensim KeyedVectors, default=None
         The word vectors, fitted or not, or the name of one of the lexicon's. None means
         "default", which for a corpus is `CountSpace()`; beside a `TransformerEmbedder` it means
@@ -167,7 +167,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         self
         """
         self._check_parameters()
-        self.lexicon_ = as_lexicon(self.corpus).select(
+        is_english = self.corpus is None and isinstance(self.space, str | None)
+        self.lexicon_ = (Lexicon.load("english") if is_english else as_lexicon(self.corpus)).select(
             self._space(),
             senses=None if self.senses is None else self._sense_settings(),
             active_only=bool(self.active_only),

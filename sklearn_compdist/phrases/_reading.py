@@ -1,7 +1,7 @@
 """Read what users pass as X into trees whose words have rows."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -43,21 +43,24 @@ def read_trees(
         parses.update(zip(texts, parse(list(texts.values()), parser), strict=True))
         texts = {}
 
-    batches = list(_guessed(list(texts.values()), lexicon))
+    guessed = _guessed(list(texts.values()), lexicon)
     if pattern is not None:
-        numbered = ((trees, number) for trees in batches for number in range(len(trees)))
+        numbered = ((trees, number) for trees in guessed for number in range(len(trees)))
         for id_, (trees, number) in zip(texts, numbered, strict=True):
             try:
                 phrases[id_] = fit_pattern(trees, number, pattern, lexicon)
             except ValueError as error:
                 raise ValueError(f"{row_of(id_, index)}: {error}") from None
-        texts, batches = {}, []
-    if parses:
-        batches.append(_with_roles(*parsed_trees(list(parses.values())), lexicon))
+        texts = {}
+    parsed = [_with_roles(*parsed_trees(list(parses.values())), lexicon)] if parses else []
     listed = list(phrases.values())
-    for batch in slices(len(listed), _PHRASES_PER_BATCH):
-        batches.append(find_phrase_words(Trees.from_phrases(listed[batch]), lexicon))
-    return Trees.concatenate(batches), np.argsort([*texts, *parses, *phrases])[index]
+    given = (
+        find_phrase_words(Trees.from_phrases(listed[batch]), lexicon)
+        for batch in slices(len(listed), _PHRASES_PER_BATCH)
+    )
+    index = np.argsort([*texts, *parses, *phrases])[index]
+    del texts, phrases  # Millions of entries take as much memory as a third of their trees.
+    return Trees.concatenate(chain(guessed, parsed, given)), index
 
 
 def _as_phrase(text: str, pattern: str | None, lexicon: Lexicon) -> Phrase | None:

@@ -1,18 +1,19 @@
 """From a word's context in a phrase to its sense and its vector."""
 
+from collections.abc import Iterator
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
-from sklearn_compdist._arrays import group_by, ranges, slices, unit_rows
+from sklearn_compdist._arrays import ranges, slices, unit_rows
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases._embedder import Embedder, Embedding, StaticEmbedder
 from sklearn_compdist.phrases._phrase import ROLES
 from sklearn_compdist.phrases._trees import Trees
-from sklearn_compdist.senses import SenseInventory, WordSenses, mean_vectors
+from sklearn_compdist.senses import SenseInventory, mean_vectors
 
 _CONTEXT_ELEMENTS = 1 << 17  # A batch of contexts stays in the processor's cache.
 _SENTENCE_REACH = 50  # In a long text, the words that count as a word's sentence.
@@ -20,7 +21,7 @@ _TOPIC_REACH, _TOPIC_WEIGHT = 15, 3  # A neighbour is within this reach too, so 
 
 
 class SenseChoice(NamedTuple):
-    """How some tokens of one word chose among its senses."""
+    """How some tokens chose among their senses. Where a word has fewer, r is padded with -inf."""
 
     words: np.ndarray
     links: np.ndarray  # For the whole batch, pairs of a word and a word of its context.
@@ -62,49 +63,50 @@ class SenseEmbedder(Embedder):
             raise ValueError("This lexicon has no senses selected. Set PhraseEncoder's senses.")
         links, link_weights = context_links(words, inventory)
         # A word with no known neighbour has no context, and keeps its plain vector.
-        in_context = np.unique(links[0])
-        by_row = [(row, in_context[group]) for row, group in group_by(words.rows[in_context])]
-        induced = inventory.senses_of_all([lexicon.words[row] for row, _ in by_row], lexicon.n_jobs)
-        found = [(induced[lexicon.words[row]], tokens) for row, tokens in by_row]
-        found = [(senses, tokens) for senses, tokens in found if len(senses.centroids)]
+        tokens = np.unique(links[0])
+        rows, own_rows = np.unique(words.rows[tokens], return_inverse=True)
+        names = [lexicon.words[row] for row in rows.tolist()]
+        senses = list(inventory.senses_of_all(names, lexicon.n_jobs).values())
+        n_senses = np.array([len(each.centroids) for each in senses], np.intp)
+        order = np.flatnonzero(n_senses[own_rows])
+        order = order[np.argsort(own_rows[order], kind="stable")]
+        tokens, own_rows = tokens[order], own_rows[order]
 
         bounds = np.searchsorted(links[0], np.arange(len(words.rows) + 1))
         entries = link_weights, plain.slots[links[1]], bounds
-        contexts = sparse.csr_array(entries, shape=(len(words.rows), len(plain.table)))
-        # In the order of the loop, so that each batch of contexts is a run of rows.
-        contexts = contexts[np.concatenate([in_context[:0], *(tokens for _, tokens in found)])]
+        contexts = sparse.csr_array(entries, shape=(len(words.rows), len(plain.table)))[tokens]
         neighbours = unit_rows(plain.table) if inventory.unit_words else plain.table
         is_head = (words.heads == 0) | (words.roles == ROLES.index("verb"))
         weights = np.where(is_head, self.head_weight, self.dependent_weight).astype(np.float64)
-        is_discrete = self.sense_vectors == "centroid" and self.temperature == 0
 
-        tables, choices, n_done = [plain.table], [], 0
-        slots, labels, n_vectors = plain.slots.copy(), plain.senses.copy(), len(plain.table)
-        for senses, all_tokens in found:
-            for batch in slices(len(all_tokens), max(32, _CONTEXT_ELEMENTS // neighbours.shape[1])):
-                tokens = all_tokens[batch]
-                rows = range(n_done, n_done := n_done + len(tokens))
-                correlations = correlate(mean_vectors(contexts, neighbours, rows=rows), senses)
-                labels[tokens], shares = correlations.argmax(axis=1), self._shares(correlations)
-                choices.append(SenseChoice(tokens, links, correlations, shares))
-                vectors = senses.centroids if is_discrete else shares @ senses.centroids
-                if self.sense_vectors == "shifted":
-                    suitability = np.maximum(np.einsum("ns,ns->n", shares, correlations), 0)
-                    own, background = plain.table[plain.slots[tokens]], inventory.background
-                    floor = -np.inf if background["signed"][0] else 0.0
-                    mean = background["mean"].astype(np.float64)
-                    _shift(vectors, own, mean, weights[tokens] * suitability, floor)
-                slots[tokens] = n_vectors + (
-                    labels[tokens] if is_discrete else np.arange(len(tokens))
-                )
-                tables.append(vectors.astype(plain.table.dtype, copy=False))
-                n_vectors += len(vectors)
-        return Embedding(np.concatenate(tables), slots, labels, choices)
-
-    def _shares(self, correlations: np.ndarray) -> np.ndarray:
-        if self.temperature == 0:
-            return np.eye(correlations.shape[1])[correlations.argmax(axis=1)]
-        return softmax(correlations / self.temperature, axis=1)
+        n_plain, d = plain.table.shape
+        table = np.empty((n_plain + len(tokens), d), plain.table.dtype)
+        table[:n_plain] = plain.table
+        slots, labels, choices = plain.slots.copy(), plain.senses.copy(), []
+        slots[tokens] = np.arange(n_plain, len(table))
+        for batch in slices(len(tokens), max(32, _CONTEXT_ELEMENTS // d)):
+            own = tokens[batch]
+            vectors = mean_vectors(contexts, neighbours, rows=range(batch.start, batch.stop))
+            vectors = _standardized(vectors)
+            correlations = np.full((len(own), n_senses[own_rows[batch]].max()), -np.inf)
+            shares = np.zeros(correlations.shape)
+            for row, run in _runs(own_rows[batch]):
+                results = vectors[run], correlations[run], shares[run]
+                _mix(senses[row].centroids, senses[row].scales, float(self.temperature), *results)
+            labels[own] = correlations.argmax(axis=1)
+            choices.append(SenseChoice(own, links, correlations, shares))
+            if self.sense_vectors == "shifted":
+                suitability = np.maximum(np.vecdot(shares, np.maximum(correlations, -1)), 0)
+                floor = -np.inf if inventory.background["signed"][0] else 0.0
+                mean = inventory.background["mean"].astype(np.float64)
+                _shift(vectors, table[plain.slots[own]], mean, weights[own] * suitability, floor)
+            table[n_plain:][batch] = vectors
+        if self.sense_vectors == "centroid" and self.temperature == 0:
+            # The tokens of one sense share a vector, and so whatever a composer builds from it.
+            keys = own_rows * (labels.max(initial=0) + 1) + labels[tokens]
+            _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+            slots[tokens] = n_plain + firsts[inverse]
+        return Embedding(table, slots, labels, choices)
 
 
 def context_links(words: Trees, inventory: SenseInventory) -> tuple[np.ndarray, np.ndarray]:
@@ -137,9 +139,41 @@ def _pairs_within(words: Trees, firsts: np.ndarray, reach: int) -> np.ndarray:
     return np.array([firsts.repeat(stops - firsts - 1), ranges(firsts + 1, stops)])
 
 
-def correlate(contexts: np.ndarray, senses: WordSenses) -> np.ndarray:
-    """Pearson's r between each context and each sense; 0 for a constant context."""
-    return _standardized(contexts) @ senses.axes.T
+def _runs(keys: np.ndarray) -> Iterator[tuple[int, slice]]:
+    """Yield each run of equal keys."""
+    bounds = [0, *(np.flatnonzero(np.diff(keys)) + 1).tolist(), len(keys)]
+    return zip(keys[bounds[:-1]].tolist(), starmap(slice, pairwise(bounds)), strict=True)
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _mix(
+    centroids: np.ndarray,
+    scales: np.ndarray,
+    temperature: float,
+    vectors: np.ndarray,
+    correlations: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    """Replace each standardised context by its mixture of centroids, and fill in the choice."""
+    n_senses, d = centroids.shape
+    for row in range(len(vectors)):
+        vector, r, share = vectors[row], correlations[row, :n_senses], shares[row, :n_senses]
+        for sense in range(n_senses):
+            centroid, total = centroids[sense], 0.0
+            for column in range(d):
+                total += vector[column] * centroid[column]
+            r[sense] = total * scales[sense]  # A centred context needs no centred centroid.
+        if temperature > 0:
+            share[:] = np.exp((r - r.max()) / temperature)
+            share /= share.sum()
+        else:
+            share[r.argmax()] = 1
+        vector[:] = 0
+        for sense in range(n_senses):
+            centroid, weight = centroids[sense], share[sense]
+            if weight > 0:
+                for column in range(d):
+                    vector[column] += weight * centroid[column]
 
 
 @kernel(fastmath={"contract", "reassoc"})

@@ -1,7 +1,7 @@
 """A batch of dependency trees, as flat arrays."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Any, Self
@@ -125,27 +125,31 @@ class Trees:
         )
 
     @classmethod
-    def concatenate(cls, batches: Sequence["Trees"]) -> "Trees":
-        """Join batches into one."""
-        if len(batches) == 1:
-            return batches[0]
+    def concatenate(cls, batches: Iterable["Trees"]) -> "Trees":
+        """Join batches into one. Those of an iterator are never all held at once."""
+        batches = iter(batches)
+        first = next(batches)
+        if (second := next(batches, None)) is None:
+            return first
+        texts: list[Any] = []
+        tables = {name: defaultdict(count().__next__) for name in ("forms", "label_names")}
+        buffers: dict[str, bytearray] = defaultdict(bytearray)  # These grow without a copy.
+        first = replace(first, labels=first.labels.astype(np.uint16))
+        like = {name: getattr(first, name) for name in ("is_strict", "lengths", *BY_WORD)}
+        for trees in chain([first, second], batches):
+            texts += trees.texts.tolist()
+            own = {name: getattr(trees, name) for name in like}
+            for table, ids in [("forms", "form_ids"), ("label_names", "labels")]:
+                own[ids] = np.take([tables[table][x] for x in getattr(trees, table)], own[ids])
+            for name, array in own.items():
+                buffers[name] += array.astype(like[name].dtype, copy=False).tobytes()
         fields: dict[str, Any] = {
-            name: np.concatenate([getattr(trees, name) for trees in batches])
-            for name in ("texts", "is_strict", *BY_WORD)
-            if name not in ("form_ids", "labels")
+            name: np.frombuffer(buffers[name], array.dtype).reshape(-1, *array.shape[1:])
+            for name, array in like.items()
         }
-        tables: dict[str, Any] = {}
-        for table, ids, dtype in [("forms", "form_ids", "i4"), ("label_names", "labels", "u2")]:
-            names: dict[str, int] = defaultdict(count().__next__)
-            renumbered = (
-                np.array([names[name] for name in getattr(trees, table)], dtype)[
-                    getattr(trees, ids)
-                ]
-                for trees in batches
-            )
-            tables |= {ids: np.concatenate(list(renumbered)), table: list(names)}
-        starts = np.append(0, np.cumsum(np.concatenate([trees.lengths for trees in batches])))
-        return cls(starts=starts, **fields, **tables)
+        fields |= {name: list(table) for name, table in tables.items()}
+        starts = np.append(0, np.cumsum(fields.pop("lengths")))
+        return cls(np.fromiter(texts, object, len(texts)), starts=starts, **fields)
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 from sklearn_compdist._cache import Arrays, cached, recall, remember
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._parallel import parallel_map, single_blas_thread
-from sklearn_compdist.corpus import WordIndex
+from sklearn_compdist.corpus import Corpus, WordIndex
 from sklearn_compdist.senses._contexts import mean_vectors, project_means
 from sklearn_compdist.senses._inducer import WardPearsonSenseInducer
 from sklearn_compdist.senses._pearson import standardize_rows
@@ -36,6 +36,12 @@ class WordSenses:
     def axes(self) -> np.ndarray:
         """A context's products with these rank the senses as Pearson's r does."""
         return standardize_rows(self.centroids.astype(np.float64))
+
+    @cached_property
+    def scales(self) -> np.ndarray:
+        """One over the length of each centred centroid; 0 for a constant one."""
+        lengths = self.centroids.std(axis=1, dtype=np.float64) * self.centroids.shape[1] ** 0.5
+        return 1 / np.where(np.ptp(self.centroids, axis=1) > 0, lengths, np.inf)
 
 
 def _adapted(clusterer: BaseEstimator, contexts: np.ndarray) -> BaseEstimator:
@@ -97,7 +103,7 @@ class SenseInventory:
             self.unit_words,
         )
 
-    @property
+    @cached_property
     def background(self) -> Arrays:
         """The "mean" context word of the corpus, and whether vectors are "signed"."""
 
@@ -174,13 +180,19 @@ class SenseInventory:
         return mean_vectors(counts, self.space.vectors_, unit=self.unit_words)
 
     def _hold(self, word: str, arrays: Arrays) -> WordSenses:
-        return remember((self.key, word), WordSenses(**arrays), 2 * arrays["centroids"].nbytes)
+        n_bytes = 1024 + 2 * arrays["centroids"].nbytes
+        return remember((self.key, word), WordSenses(**arrays), n_bytes)
 
     def _fetch(self, word: str) -> Arrays:
+        # Few contexts, such as a stored lexicon has, take less time to cluster than to keep.
+        if not isinstance(self.corpus, Corpus):
+            return self._induce(word)
         return cached(("senses", self.key, word), lambda: self._induce(word))
 
     def _induce(self, word: str) -> Arrays:
-        positions = self.sample(word)
+        if not len(positions := self.sample(word)):
+            nothing = self.space.vectors_[:0].copy()
+            return {"positions": positions, "labels": np.empty(0, np.intp), "centroids": nothing}
         counts = self.context_counts(positions)
         has_context = np.diff(counts.indptr) > 0
         contexts = self.context_vectors(counts[has_context])

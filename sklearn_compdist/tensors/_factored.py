@@ -54,7 +54,11 @@ class FactoredTensor:
     @property
     def n_own_bytes(self) -> int:
         """The memory that the tensor may come to hold besides its tables."""
-        return 3 * self.rows.nbytes + (8 * prod(self.shape) if self._is_cheaper_dense else 0)
+        return (
+            4 * self.rows.nbytes
+            + 8 * self.shape[0]
+            + (8 * prod(self.shape) if self._is_cheaper_dense else 0)
+        )
 
     @cached_property
     def _distinct(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -70,6 +74,20 @@ class FactoredTensor:
         weights = self.weights.astype(np.float64)
         return sparse.csr_array((weights, (terms, columns)), shape=(len(distinct), n_columns))
 
+    def _term_sums(self, axis: int) -> sparse.csr_array:
+        return self._summing(axis, np.arange(len(self.rows)), len(self.rows))
+
+    @cached_property
+    def _counts(self) -> tuple[sparse.sparray, sparse.sparray]:
+        """For a matrix, the weight of each pair of distinct vectors, and its transpose."""
+        distinct, terms = self._distinct[1]
+        counts = self._summing(0, terms, len(distinct))
+        return counts, counts.T
+
+    @cached_property
+    def _vector(self) -> np.ndarray:
+        return self._contract_terms([None], 0)
+
     def term_values(self, axis: int, vectors: np.ndarray | None) -> np.ndarray:
         """Each term's inner product on one axis with each vector; None is a vector of ones."""
         return self._project(axis, vectors)[self._distinct[axis][1]]
@@ -84,6 +102,8 @@ class FactoredTensor:
         `vectors` holds for each axis an array of shape (n, d), or None to sum over the axis.
         The result has the shape (n, d), or (1, d) if no array took part.
         """
+        if len(self.tables) == 1:
+            return self._vector.copy()
         if self._is_cheaper_dense:
             other = vectors[1 - keep]
             other = np.ones((1, self.shape[1 - keep])) if other is None else other
@@ -102,11 +122,7 @@ class FactoredTensor:
     def _contract_terms(self, vectors: Sequence[np.ndarray | None], keep: int) -> np.ndarray:
         axes = [axis for axis in range(len(self.tables)) if axis != keep]
         given = {axis: array for axis in axes if (array := vectors[axis]) is not None}
-        if len(axes) == 1:
-            distinct, terms = self._distinct[axes[0]]
-            summing = self._summing(keep, terms, len(distinct))
-        else:
-            summing = self._summing(keep, np.arange(len(self.rows)), len(self.rows))
+        summing = self._counts[keep] if len(axes) == 1 else self._term_sums(keep)
         result = np.zeros((max(map(len, given.values()), default=1), self.shape[keep]))
         for batch in slices(len(result), max(16, BLOCK_ELEMENTS // max(summing.shape))):
             operands = {axis: array[batch] for axis, array in given.items()}
