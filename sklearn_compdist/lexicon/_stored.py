@@ -28,6 +28,10 @@ from sklearn_compdist.lexicon._uses import Uses
 from sklearn_compdist.senses import WordSenses
 from sklearn_compdist.space import CountSpace, JoinedSpace, as_space, fit_space
 
+# A subject says less of its phrase than an object. With equal weights a regression would learn
+# little of the difference between the roles.
+_SUBJECT_WEIGHT = 0.3
+
 
 def open_lexicon(path: str | PathLike[str]) -> "StoredLexicon":
     source = ENGLISH if path == "english" else Path(path).expanduser()
@@ -114,10 +118,12 @@ class StoredLexicon(Lexicon):
     def _phrase_vectors(
         self, row: int, roles: tuple[str, ...], phrases: Sequence[Uses]
     ) -> np.ndarray:
-        """Give the phrases that a bundle counted, or else the mean of each phrase's words."""
+        """Give the phrases that a bundle counted, or else a mean of each phrase's words."""
         if "bundle" not in self.file.document:
             rows = [[row, *uses.arguments[0]] for uses in phrases]
-            return unit_rows(self.vectors[rows]).mean(axis=1) * np.float32(self.space.word_length)
+            weights = np.float32([1, *(_SUBJECT_WEIGHT if r == "subject" else 1 for r in roles)])
+            weights *= self.space.word_length / weights.sum()
+            return weights @ unit_rows(self.vectors[rows])
         self._require("phrases")
         keys = np.array([phrase_key(self, row, roles, uses) for uses in phrases], np.uint64)
         stored = self.file.arrays["phrases.keys"]

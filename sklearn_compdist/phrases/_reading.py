@@ -1,12 +1,13 @@
 """Read what users pass as X into trees whose words have rows."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise, starmap
 from typing import Any
 
 import numpy as np
 
 from sklearn_compdist._arrays import cuts, slices
+from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases._input import distinct_items, row_of
 from sklearn_compdist.phrases._lookup import find_phrase_words, find_text_words, join_particles
@@ -16,7 +17,7 @@ from sklearn_compdist.phrases._phrase import Phrase
 from sklearn_compdist.phrases._roles import assign_roles
 from sklearn_compdist.phrases._trees import Trees
 
-_CHARACTERS_PER_BATCH = 1 << 22
+_CHARACTERS_PER_BATCH = 1 << 20
 _PHRASES_PER_BATCH = 1 << 17
 
 
@@ -76,11 +77,14 @@ def _as_phrase(text: str, pattern: str | None, lexicon: Lexicon) -> Phrase | Non
     return Phrase(word=word) if is_word else None
 
 
-def _guessed(texts: Sequence[str], lexicon: Lexicon) -> Iterator[Trees]:
+def _guessed(texts: Sequence[str], lexicon: Lexicon) -> Iterable[Trees]:
+    def guess(batch: slice) -> Trees:
+        trees, is_lemma = guess_trees(texts[batch], lexicon)
+        return _with_roles(trees, np.where(is_lemma, trees.form_ids, -1), lexicon)
+
     bounds = cuts(np.fromiter(map(len, texts), np.int64), _CHARACTERS_PER_BATCH) if texts else []
-    for start, stop in pairwise(bounds):
-        trees, is_lemma = guess_trees(texts[start:stop], lexicon)
-        yield _with_roles(trees, np.where(is_lemma, trees.form_ids, -1), lexicon)
+    batches = list(starmap(slice, pairwise(bounds)))
+    return parallel_map(guess, batches, lexicon.n_jobs, "Parsing", share_memory=True)
 
 
 def _with_roles(trees: Trees, lemma_ids: np.ndarray, lexicon: Lexicon) -> Trees:
