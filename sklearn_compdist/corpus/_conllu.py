@@ -128,8 +128,10 @@ class _ConlluReader(Reader):
             np.empty((capacity, 5), np.int32),
         )
         outputs = bounds, heads, lengths, gaps, comments, multiwords, non_ascii
-        counts = np.zeros(5, np.int64)
-        fault, offset, length = _scan(data, size, columns, ranges, self.gap, *outputs, counts)
+        edges, counts = np.zeros(columns.size + 1, np.int64), np.zeros(5, np.int64)
+        fault, offset, length = _scan(
+            data, size, columns, ranges, self.gap, edges, *outputs, counts
+        )
         n_tokens, n_sentences, n_comments, n_multiwords, n_non_ascii = counts.tolist()
         if fault != rows.OK:
             cause = _cause(fault, columns, data[offset : offset + 1000].tobytes())
@@ -164,13 +166,14 @@ class _ConlluReader(Reader):
         )
 
 
-@kernel
+@kernel(makes_arrays=False)
 def _scan(
     data: np.ndarray,
     size: int,
     columns: _Columns,
     ranges: np.ndarray,
     usual_gap: int,
+    edges: np.ndarray,  # Room for one line: field i lies between edges i and i + 1.
     bounds: np.ndarray,
     heads: np.ndarray,
     lengths: np.ndarray,
@@ -194,7 +197,6 @@ def _scan(
     n_tokens = n_sentences = n_comments = n_multiwords = n_non_ascii = length = 0
     has_header = False
     last_head = last_head_line = 0
-    edges = np.zeros(columns.size + 1, np.int64)  # field i lies between edges i and i + 1
     last = columns.size - 1
     end = -1
     while end < size or length:
@@ -290,7 +292,8 @@ def _scan(
             bounds[i, 0, uint64(n_tokens)] = edges[ranges[i, 0]] + 1
             bounds[i, 1, uint64(n_tokens)] = edges[ranges[i, 1] + 1]
         n_tokens += 1
-    counts[:] = n_tokens, n_sentences, n_comments, n_multiwords, n_non_ascii
+    for i, count in enumerate((n_tokens, n_sentences, n_comments, n_multiwords, n_non_ascii)):
+        counts[i] = count
     return rows.OK, 0, 0
 
 

@@ -1,64 +1,115 @@
 """What CoNLL-U says beside its words: document comments, spacing and multiword tokens."""
 
-import re
-
 import numpy as np
 from numpy import uint64
 
 from sklearn_compdist._bytes import leaf, load_word
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.corpus._chunk import CONTRACTED, GLUED, Notes, notes
-from sklearn_compdist.corpus._headers import header
-from sklearn_compdist.text import Interner, join_tables
+from sklearn_compdist.corpus._chunk import CONTRACTED, GLUED, Notes
+from sklearn_compdist.text import Interner, StringTable, join_tables
 
-_SPACE, _BAR = b" |"
+_LF, _SPACE, _BAR, _HASH, _EQUALS, _UNDERSCORE = b"\n |#=_"
+_QUOTE, _BACKSLASH, _COLON, _COMMA, _BRACE = b'"\\:,}'
 # Short strings as the numbers that `load_word` gives. "SpaceAfter=No" takes two, which overlap.
-_NEWDOC, _META, _SPACE_AF, _AFTER_NO = (
-    int.from_bytes(text, "little") for text in (b"newdoc", b"meta::", b"SpaceAft", b"After=No")
+_NEWDOC, _META, _GLOBAL, _SENT_ID, _TEXT, _NEWPAR, _SPACE_AFT, _AFTER_NO = (
+    int.from_bytes(text, "little")
+    for text in b"newdoc meta:: global. sent_id text newpar SpaceAft After=No".split()
 )
-_NO_SPACE_LENGTH = len("SpaceAfter=No")
+_NO_SPACE = b"SpaceAfter=No"
+_NO_SPACE_LENGTH = len(_NO_SPACE)
+# How far a search for it may move on, given the byte under its last letter (Horspool's method).
+_SHIFTS = np.array([_NO_SPACE_LENGTH - 1 - _NO_SPACE[:-1].rfind(byte) for byte in range(256)])
+_HEADER_START = np.frombuffer(b"newdoc\t{", np.uint8)
 
-_COMMENTS = re.compile(rb"(?: *#.*\n)+")
-_FIELD = re.compile(r"^ *# *+(newdoc[ _]*+|meta::)?+([\w:.-]*+)[ \t]*+(?:=(.*))?", re.MULTILINE)
-_SENTENCE_KEYS = ("sent_id", "text", "newpar")
+
+@leaf
+def _code(data: np.ndarray, start: int, size: int) -> np.int64:
+    """Return fewer than 8 bytes as one number."""
+    return np.int64(load_word(data, start)) & ((1 << 8 * size) - 1)
+
+
+@leaf
+def _skip_blanks(data: np.ndarray, at: int) -> int:
+    while data[uint64(at)] <= _SPACE and data[uint64(at)] != _LF:
+        at += 1
+    return at
 
 
 @leaf
 def is_document_comment(data: np.ndarray, start: int) -> bool:
     """Tell whether the comment at `start` begins with "newdoc" or "meta::"."""
-    start += 1
-    while data[uint64(start)] == _SPACE:
-        start += 1
-    code = load_word(data, start) & uint64(2**48 - 1)
-    return code == uint64(_NEWDOC) or code == uint64(_META)
+    return _code(data, _skip_blanks(data, start + 1), 6) in (_NEWDOC, _META)
 
 
 @leaf
 def has_no_space_after(data: np.ndarray, start: int, stop: int) -> bool:
     """Tell whether a MISC field has SpaceAfter=No."""
-    for at in range(start, stop - _NO_SPACE_LENGTH + 1):
-        if load_word(data, at) == uint64(_SPACE_AF):
+    at = start
+    while at + _NO_SPACE_LENGTH <= stop:
+        if load_word(data, at) == uint64(_SPACE_AFT):
             # Some treebanks have CorrectSpaceAfter=No too, for what the writer should have put.
             is_whole_key = at == start or data[at - 1] == _BAR
             if is_whole_key and load_word(data, at + 5) == uint64(_AFTER_NO):
                 return True
+        at += _SHIFTS[data[uint64(at + _NO_SPACE_LENGTH - 1)]]
     return False
 
 
 def find_headers(data: np.ndarray, comments: np.ndarray) -> Notes:
     """Read the comments that start at some offsets, given each with its token's position."""
-    blocks = (_COMMENTS.match(data.data, offset) for offset in comments[:, 1].tolist())
-    return notes(comments[:, 0], [_header(block[0].decode()) if block else "" for block in blocks])
+    text = np.empty(3 * len(data) if len(comments) else 0, np.uint8)
+    offsets = np.zeros(len(comments) + 1, np.int64)
+    _write_headers(data, comments, text, offsets)
+    return Notes(comments[:, 0].astype(np.int64), StringTable(text[: offsets[-1]].copy(), offsets))
 
 
-def _header(comments: str) -> str:
+@kernel
+def _write_headers(
+    data: np.ndarray, comments: np.ndarray, text: np.ndarray, offsets: np.ndarray
+) -> None:
     """Keep the newdoc and meta:: comments, and any others above those of the first sentence."""
-    fields, is_above = {}, True
-    for prefix, key, value in _FIELD.findall(comments):
-        is_above = is_above and (bool(prefix) or key not in _SENTENCE_KEYS)
-        if key and value and (prefix or (is_above and not key.startswith("global."))):
-            fields[key] = value.strip()
-    return header("newdoc", fields)
+    size = 0
+    for row in range(len(comments)):
+        for byte in _HEADER_START:
+            text[size], size = byte, size + 1
+        line, is_above = np.int64(comments[row, 1]), True
+        while data[line] == _HASH:
+            has_prefix, key = is_document_comment(data, line), _skip_blanks(data, line + 1)
+            if has_prefix:
+                key = _skip_blanks(data, key + 6)
+                key += data[key] == _UNDERSCORE
+            key_stop = key
+            while data[key_stop] > _SPACE and data[key_stop] != _EQUALS:
+                key_stop += 1
+            end = equals = _skip_blanks(data, key_stop)
+            while data[end] != _LF:
+                end += 1
+            if not has_prefix and key_stop - key < 8:
+                is_above &= _code(data, key, key_stop - key) not in (_SENT_ID, _TEXT, _NEWPAR)
+            is_kept = has_prefix or (is_above and _code(data, key, 7) != _GLOBAL)
+            if is_kept and key < key_stop and data[equals] == _EQUALS:
+                size = _write_string(data, key, key_stop, _COLON, text, size)
+                size = _write_string(data, _skip_blanks(data, equals + 1), end, _COMMA, text, size)
+            line = _skip_blanks(data, end + 1)
+        size -= text[size - 1] == _COMMA
+        text[size], text[size + 1] = _BRACE, _LF
+        offsets[row + 1] = size = size + 2
+
+
+@leaf
+def _write_string(
+    data: np.ndarray, start: int, stop: int, separator: int, text: np.ndarray, size: int
+) -> int:
+    """Add a JSON string, without its trailing blanks, and a separator. Return the new size."""
+    while stop > start and data[stop - 1] <= _SPACE:
+        stop -= 1
+    text[size], size = _QUOTE, size + 1
+    for at in range(start, stop):
+        if data[at] == _QUOTE or data[at] == _BACKSLASH:
+            text[size], size = _BACKSLASH, size + 1
+        text[size], size = max(data[at], _SPACE), size + 1
+    text[size], text[size + 1] = _QUOTE, separator
+    return size + 2
 
 
 def join_multiword_tokens(

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 from numpy import uint64
@@ -40,7 +40,7 @@ def join_particles(chunk: Chunk) -> Chunk:
     labels = np.flatnonzero(relation_kinds(chunk.relation_names) == PARTICLE).astype(np.int32)
     if not len(labels):
         return chunk
-    particles = np.flatnonzero(np.isin(chunk.relations, labels, kind="sort"))
+    particles = np.flatnonzero(reduce(np.logical_or, (chunk.relations == x for x in labels)))
     particles = particles[chunk.heads[particles] != 0]
     verbs, firsts = np.unique(particles + chunk.heads[particles], return_index=True)
     types, n_types = chunk.types, len(chunk.types)

@@ -95,7 +95,7 @@ def _guess_gaps(
     """Replace each unknown gap. A straight quotation mark opens and closes by turns."""
     before = open_quotes = 0
     for token in range(len(traits)):
-        own = np.int64(traits[token])
+        own = int(traits[token])
         if opens_sentence[token]:
             before = open_quotes = 0
         quote = own & (_DOUBLE_QUOTE | _SINGLE_QUOTE)

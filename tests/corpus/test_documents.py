@@ -49,7 +49,12 @@ def test_files_are_documents_named_from_their_common_folder(tmp_path):
 def test_conllu_comments(read, newline):
     text = conllu(
         *["1 Before", ""],
-        *["# newdoc id = a", "# global.Entity = x", "# author = Zoë", "# sent_id = 1"],
+        *[
+            "# newdoc id = a",
+            "# global.Entity = x",
+            '#author=Zoë\t"\\" ',
+            "# sent_id = 1",
+        ],
         *["# meta::genre = news", "# speaker = B", "# text = Hi!", "1 Hi SpaceAfter=No", "2 !", ""],
         *["# sent_id = 2", "1 So CorrectSpaceAfter=No", "2 ? A=1|SpaceAfter=No|B=2", "3 !", ""],
         *["# newdoc id = empty", "# meta::genre = lost", ""],
@@ -59,7 +64,7 @@ def test_conllu_comments(read, newline):
     assert texts(corpus) == ["Before", "Hi! So ?!", "Bye"]
     assert fields(corpus) == {
         "id": [None, "a", None],
-        "author": [None, "Zoë", None],
+        "author": [None, 'Zoë "\\"', None],
         "genre": [None, "news", None],
         "year": [None, None, 1990],
     }
