@@ -113,7 +113,7 @@ def _run(arguments: Namespace, corpus: Corpus | Lexicon, errors: list[str]) -> N
     if arguments.report:
         from sklearn_compdist.cli._senses_report import to_html
 
-    senses, shares = _open_senses(arguments, corpus), {}
+    senses, shares = _open_senses(arguments, corpus), dict[str, Any]()
     for word in arguments.words:
         try:
             found = senses[word].word
@@ -218,6 +218,7 @@ def _csv(senses: Senses, words: list[str]) -> str:
     import polars as pl
 
     table = pl.concat(map(senses.concordance, words))
+    assert isinstance(senses.corpus_, Corpus)
     documents = senses.corpus_.documents
     taken = {name: f"document_{name}" for name in documents.columns[1:] if name in table.columns}
     documents = documents.rename(taken)[table["document"]]

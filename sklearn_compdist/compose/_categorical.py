@@ -1,5 +1,7 @@
 """The tensor composers of Kartsaklis and Sadrzadeh (2013)."""
 
+from math import prod
+
 import numpy as np
 from sklearn.base import BaseEstimator
 
@@ -109,7 +111,7 @@ class KroneckerComposer(FunctionalComposer):
         return scales[0] if len(scales) == 1 else [(np.arange(len(node.words)), Part(None, scales))]
 
     def _leave_gap(self, node: Node, filled: Arguments, gap: str) -> np.ndarray:
-        return np.prod([node.vectors, *filled.values()], axis=0)
+        return node.vectors * prod(vectors for vectors in filled.values() if vectors is not None)
 
 
 class CopySubjectComposer(TensorComposer):

@@ -51,7 +51,8 @@ def read_senses(path: Path, source: dict[str, Any]) -> list[WordInventory]:
 
 
 def _read_word(record: dict[str, Any]) -> WordInventory:
-    word = WordInventory(**record | {key: np.array(record[key], np.float32) for key in _ARRAYS})
+    arrays: dict[str, Any] = {key: np.array(record[key], np.float32) for key in _ARRAYS}
+    word = WordInventory(**record | arrays)
     sizes = {len(each) for each in (word.names, word.counts, word.collocates, word.substitutes)}
     has_centers = word.centers.ndim == 2 and len(word.centers) == len(word.center_senses)
     if not has_centers or len(sizes) > 1 or set(word.center_senses) != set(range(len(word.names))):

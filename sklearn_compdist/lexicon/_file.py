@@ -84,7 +84,7 @@ class ArrayFile:
         with report_damage(path), path.open("rb") as file:
             data = np.memmap(file, np.uint8, "r")
             file.seek(_HASHED)  # Hashing through the map would keep the whole file in memory.
-            if file_digest(file, xxh3_128).hexdigest() != _stated_hash(data):  # type: ignore[arg-type]
+            if file_digest(file, xxh3_128).hexdigest() != _stated_hash(data):
                 raise ValueError("its checksum is wrong")
             return _shared(data)
 

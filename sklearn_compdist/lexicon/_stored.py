@@ -121,7 +121,9 @@ class StoredLexicon(Lexicon):
         """Give the phrases that a bundle counted, or else a mean of each phrase's words."""
         if "bundle" not in self.file.document:
             rows = [[row, *uses.arguments[0]] for uses in phrases]
-            weights = np.float32([1, *(_SUBJECT_WEIGHT if r == "subject" else 1 for r in roles)])
+            weights = np.array(
+                [1, *(_SUBJECT_WEIGHT if r == "subject" else 1 for r in roles)], "f4"
+            )
             weights *= self.space.word_length / weights.sum()
             return weights @ unit_rows(self.vectors[rows])
         self._require("phrases")

@@ -163,7 +163,7 @@ class AlignmentSimilarity(WordLevelSimilarity):
 
 def _word_vectors(batch: EncodedPhrases) -> tuple[np.ndarray, np.ndarray]:
     """A table of vectors, and where each word of the batch's trees stands in it."""
-    tables, slots = [], np.empty(len(batch.trees.rows), np.intp)
+    tables, slots = list[np.ndarray](), np.empty(len(batch.trees.rows), np.intp)
     for ids, _, embedding, _ in batch.batches():
         slots[batch.trees.words_of(ids)] = embedding.slots + sum(map(len, tables))
         tables.append(embedding.table)

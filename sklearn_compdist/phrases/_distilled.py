@@ -126,7 +126,7 @@ class DistilledSpace(DefaultPartsMixin, Space):
     def __sklearn_clone__(self) -> Self:
         """Keep what was fitted, as other spaces do."""
         twin = type(self)()
-        vars(twin).update(vars(self), embedder=clone(self.embedder, safe=False))
+        twin.__dict__.update(vars(self), embedder=clone(self.embedder, safe=False))
         return twin
 
 

@@ -14,7 +14,7 @@ def fill_ellipses(trees: Trees, verbs: np.ndarray, antecedents: np.ndarray) -> T
     """Make each of `verbs` its antecedent's word, and put copies of that one's objects after it."""
     words = np.arange(len(trees.heads))
     governors, texts = words + trees.governors, trees.text_of_word
-    sources, new_governors, places = [], [], []
+    sources, new_governors, places = list[int](), list[int](), list[int]()
     for verb, antecedent in zip(verbs.tolist(), antecedents.tolist(), strict=True):
         earlier = words[max(trees.starts[texts[verb]], antecedent - 100) : verb]
         earlier = earlier[(trees.roles[earlier] > 0) & (governors[earlier] != earlier)]

@@ -80,7 +80,8 @@ def fit_pattern(trees: Trees, text: int, pattern: str, lexicon: Lexicon) -> Phra
             f"{[forms[word] for word in content[:10]]}, but the pattern {pattern!r} has "
             f"{len(order)} roles."
         )
-    spellings, (roles, heads) = list(map(spelling, chosen, grammar.roles)), map(list, grammar)
+    spellings = list(map(spelling, chosen, grammar.roles))
+    roles, heads = list(grammar.roles), list(grammar.heads)
     for word in kept:
         if word not in chosen:
             role, governor = ROLES[trees.roles[word]], word + trees.governors[word]

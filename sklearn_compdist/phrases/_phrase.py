@@ -204,7 +204,7 @@ class Phrase:
     def _find(self, slot: str) -> int | None:
         role, head_slot = _SLOTS[slot]
         head = -1 if head_slot is None else self._find(head_slot)
-        arcs = list(zip(*self._grammar, strict=True))
+        arcs: list[Any] = list(zip(*self._grammar, strict=True))
         return arcs.index((role, head)) if (role, head) in arcs else None
 
     @classmethod
@@ -229,7 +229,7 @@ class Phrase:
                 f"The phrase {text!r} has {len(words)} words, "
                 f"but the pattern {pattern!r} has {len(slots)} roles."
             )
-        return cls(**dict(zip(slots, words, strict=True)))
+        return cls(**dict[str, Any](zip(slots, words, strict=True)))
 
     @classmethod
     def from_tree(

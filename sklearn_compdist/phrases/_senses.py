@@ -125,7 +125,7 @@ def context_links(words: Trees, inventory: SenseInventory) -> tuple[np.ndarray, 
     is_rich = np.logical_or.reduceat(words.is_adjunct, words.starts[:-1]) & ~words.is_strict
     far = _pairs_within(words, np.flatnonzero(is_rich[texts]), _TOPIC_REACH)
     links = np.hstack([near, far])
-    weights = np.repeat(np.float32([1, _TOPIC_WEIGHT]), [near.shape[1], far.shape[1]])
+    weights = np.array([1, _TOPIC_WEIGHT], np.float32).repeat([near.shape[1], far.shape[1]])
     links, weights = np.hstack([links, links[::-1]]), np.tile(weights, 2)
     is_usable = (words.rows >= 0) & (words.is_content | words.is_strict[texts])
     order = np.flatnonzero(is_usable[links].all(axis=0))

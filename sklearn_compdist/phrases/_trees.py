@@ -132,7 +132,9 @@ class Trees:
         if (second := next(batches, None)) is None:
             return first
         texts: list[Any] = []
-        tables = {name: defaultdict(count().__next__) for name in ("forms", "label_names")}
+        tables: dict[str, dict[str, int]] = {
+            name: defaultdict(count().__next__) for name in ("forms", "label_names")
+        }
         buffers: dict[str, bytearray] = defaultdict(bytearray)  # These grow without a copy.
         first = replace(first, labels=first.labels.astype(np.uint16))
         like = {name: getattr(first, name) for name in ("is_strict", "lengths", *BY_WORD)}

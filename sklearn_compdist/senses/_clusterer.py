@@ -250,7 +250,7 @@ class SenseInducer(ClusterMixin, BaseEstimator):
                 likeness = _soften(unit, groups).likeness(self.minor_share)
                 if self.n_senses is None and likeness.max() < self.threshold:
                     return centers
-                centers = groups.joined_centers(list(divmod(likeness.argmax(), len(likeness))))
+                centers = groups.joined_centers(list(divmod(int(likeness.argmax()), len(likeness))))
             groups = self._regroup(unit, centers)
         return self._regroup(unit, centers).centers
 

@@ -82,7 +82,10 @@ def corpus_contexts(corpus: Corpus, positions: np.ndarray) -> Contexts:
 
 
 def read_sentences(
-    index: WordIndex, sentences: Sequence[Any], target: Target, places: Sequence[Any] = ()
+    index: WordIndex,
+    sentences: Sequence[Any] | np.ndarray,
+    target: Target,
+    places: Sequence[Any] | np.ndarray = (),
 ) -> Sentences:
     """Find the target and the other words in strings or in lists of tokens.
 

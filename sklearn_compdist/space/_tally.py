@@ -91,8 +91,8 @@ def _sort_spans(
             stops[row] += 1
             lengths[row] += (spans[token] >> 16) & 0xFFFF
     total = 0
-    for row in range(len(stops)):
-        stops[row], total = total, total + stops[row]
+    for place in range(len(stops)):
+        stops[place], total = total, total + stops[place]
     for token in range(len(rows)):
         row = uint64(rows[token])
         if row < uint64(len(stops)):
