@@ -47,9 +47,11 @@ def score_rows(name: str, tagged: Bunch, labels: np.ndarray) -> list[list]:
     return table
 
 
-def semeval(tagged: Bunch, lexicon: Lexicon, embedders: list[str]) -> None:
+def semeval(tagged: Bunch, lexicon: Lexicon, embedders: list[str], dtype: str) -> None:
     models = {name: make_sense_model(lexicon, name) for name in SENSE_CLUSTERERS}
-    models |= {name: make_sense_model(lexicon, embedder=name) for name in embedders}
+    for name in embedders:
+        models[name] = make_sense_model(lexicon, embedder=name)
+        models[name].set_params(contexts__embedder__dtype=dtype)
     rows = score_rows("one sense", tagged, np.zeros(len(tagged.target), int))
     for name, model in models.items():
         rows += score_rows(name, tagged, cluster_by_word(model, tagged.data))
@@ -100,11 +102,12 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="a saved English corpus, for pseudo-words")
     parser.add_argument("--lexicon", default="english", help="the word vectors")
     parser.add_argument("--embedder", action="append", default=[], help="a transformer's name")
+    parser.add_argument("--dtype", default="float32", help="what the transformers compute in")
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", ".* hold no known form")
     lexicon = Lexicon.load(arguments.lexicon)
     if arguments.semeval:
-        semeval(load_semeval2010(arguments.semeval), lexicon, arguments.embedder)
+        semeval(load_semeval2010(arguments.semeval), lexicon, arguments.embedder, arguments.dtype)
     if arguments.corpus:
         corpus = Corpus.load(arguments.corpus)
         pseudo_words(corpus, lexicon)

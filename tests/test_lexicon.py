@@ -82,7 +82,7 @@ def test_senses_are_induced_from_stored_contexts(corpus, stored, pairs):
     )
     assert_allclose(found, expected, atol=0.05)
     texts = ["Artists draw pictures.", "Artists drew portraits.", "The show drew a crowd."]
-    labels = make_sense_model(stored).fit_predict([("draw/VERB", text) for text in texts])
+    labels = make_sense_model(stored, "ward").fit_predict([("draw/VERB", text) for text in texts])
     assert labels[0] == labels[1] != labels[2]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn_compdist._cache import memoized
 from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.inventory._word import WordInventory
-from sklearn_compdist.senses import Contexts, row_shares, typical_words, word_table
+from sklearn_compdist.senses import Contexts, has_letters, row_shares, typical_words, word_table
 from sklearn_compdist.space import Space
 
 _N_COLLOCATES = 10
@@ -74,8 +74,9 @@ def describe_word(
 
 
 def _lemmas(index: WordIndex, ids: np.ndarray, word: str) -> list[str]:
-    """The lemmas of some words, each once, and without that of `word`."""
-    return list(dict.fromkeys(map(lemma, [word, *(index.words[id_] for id_ in ids.tolist())])))[1:]
+    """The lemmas of some words, each once, without that of `word` and without mere signs."""
+    lemmas = dict.fromkeys(lemma(index.words[id_]) for id_ in ids.tolist())
+    return [each for each in lemmas if each != lemma(word) and has_letters(each)]
 
 
 def _substitutes(index: WordIndex, space: Space, word: str, collocates: np.ndarray) -> np.ndarray:

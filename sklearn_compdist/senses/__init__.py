@@ -27,6 +27,7 @@ from sklearn_compdist.senses._instances import rows_by_word as rows_by_word
 from sklearn_compdist.senses._pearson import standardize_rows as standardize_rows
 from sklearn_compdist.senses._sentences import Contexts as Contexts
 from sklearn_compdist.senses._sentences import corpus_contexts as corpus_contexts
+from sklearn_compdist.senses._sentences import has_letters as has_letters
 from sklearn_compdist.senses._sentences import read_sentences as read_sentences
 from sklearn_compdist.senses._sentences import read_target as read_target
 from sklearn_compdist.senses._ward import best_cut as best_cut

@@ -7,7 +7,7 @@ import numpy as np
 
 from sklearn_compdist._arrays import ranges
 from sklearn_compdist.corpus import Corpus, WordIndex
-from sklearn_compdist.text import fold, tokenize
+from sklearn_compdist.text import CONTENT_TAGS, fold, tokenize
 
 # In a corpus, a context ends this many tokens from its target.
 _REACH = 40
@@ -48,6 +48,11 @@ class Sentences(NamedTuple):
     texts: list[str]
     contexts: Contexts
     spans: np.ndarray
+
+
+def has_letters(text: str) -> bool:
+    """Whether a token has a letter or a digit."""
+    return any(map(str.isalnum, text))
 
 
 def read_target(index: WordIndex, word: str) -> Target:
@@ -97,7 +102,9 @@ def read_sentences(
     for number, form in enumerate(forms):
         ids = index.ids_by_form(form)
         is_form[number] = fold(form) == target.spelling or not set(ids).isdisjoint(target.ids)
-        usual[number] = ids[0] if ids and not is_form[number] else -1
+        # A lexicon without punctuation may know "." only as a noun, by a slip of its tagger.
+        if ids and (has_letters(form) or index.word_tags[ids[0]] not in CONTENT_TAGS):
+            usual[number] = -1 if is_form[number] else ids[0]
     word_ids, is_target = usual[form_ids], is_form[form_ids]
 
     starts = np.searchsorted(owners, np.arange(len(texts) + 1))

@@ -205,3 +205,13 @@ def test_bad_input(space):
             vectorizer.transform(X)
     with pytest.raises(TypeError, match=r"Row 1, column 1 of X must be a string or .*, got nan"):
         vectorizer.transform([("draw", "Dogs draw."), ("draw", np.nan)])
+
+
+def test_a_full_stop_that_a_tagger_took_for_a_noun_is_no_context_word(tmp_path):
+    lines = [
+        f"{n}\t{w}\t{w}\tNOUN\t_\t_\t_\t_\t_\t_\n" for n, w in enumerate(["bank", "river", "."], 1)
+    ]
+    (tmp_path / "a.conllu").write_text("".join(lines) + "\n")
+    space = PretrainedSpace(np.eye(3), ["bank", "river", "."])
+    vectorizer = ContextVectorizer(Corpus.from_conllu(tmp_path / "a.conllu"), space=space, **PLAIN)
+    assert_array_equal(vectorizer.fit_transform([("bank", "river bank.")]), [[0, 1, 0]])
