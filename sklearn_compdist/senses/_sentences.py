@@ -129,7 +129,7 @@ def read_sentences(
 
 
 def _cut(
-    index: WordIndex, sentences: Sequence[Any], texts: list[str], target: Target
+    index: WordIndex, sentences: Sequence[Any] | np.ndarray, texts: list[str], target: Target
 ) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
     """The distinct forms, and for each token its form, its characters and its sentence."""
 
