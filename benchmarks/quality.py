@@ -32,7 +32,7 @@ SENSE_MODELS = ("verb-only", "additive", "multiplicative", "kronecker", "copy-ob
 SENSES = {"None": None, "auto": "auto", "Ward": WardPearsonSenseInducer()}
 GRIDS = {
     "best": {"alignment": (0, 0.4, 0.6, 0.8, 1), "substitution": (0, 5, 10, 20)},
-    "best-neural": {"alignment_weight": (0, 1, 2.5, 5), "head_weight": (0, 1, 2)},
+    "best-neural": {"alignment_weight": (0, 1, 2.5, 5), "head_weight": (0, 1.5, 3, 6)},
 }
 
 

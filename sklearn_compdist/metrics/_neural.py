@@ -20,11 +20,9 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
     """A transformer's cosine of two texts, helped by `AlignmentSimilarity` where they are short.
 
     This is the last step of the model "best-neural". It follows `PhraseEncoder` directly, and
-    needs the extra `neural`. With n words in the longer text::
-
-        similarity = (n · cos(texts) + a · alignment + h · cos(heads)) / (n + a + h)
-
-    The heads are the texts' main words, with their vectors in context.
+    needs the extra `neural`. With n words in the longer text, it is the mean of three
+    numbers: the cosine of the texts with the weight n, their alignment, and the cosine of their
+    heads. The heads are the texts' main words, with their vectors in context.
 
     Parameters
     ----------
@@ -33,9 +31,8 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
     aligner : AlignmentSimilarity, default=None
         None means `AlignmentSimilarity()`.
     alignment_weight : float, default=2.5
-        a in the formula.
-    head_weight : float, default=1.0
-        h in the formula.
+    head_weight : float, default=3.0
+        The weight of the heads is this divided by n.
 
     Examples
     --------
@@ -59,7 +56,7 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
         aligner: AlignmentSimilarity | None = None,
         *,
         alignment_weight: float = 2.5,
-        head_weight: float = 1.0,
+        head_weight: float = 3.0,
     ) -> None:
         self.embedder = embedder
         self.aligner = aligner
@@ -89,8 +86,8 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
         )
         of_texts, of_heads = (np.vecdot(*unit_rows(v)[index.T]) for v in (texts, heads))
         n_words, aligned = words.lengths[index].max(axis=1), self._part("aligner").predict(pairs)
-        total = n_words * of_texts + self.alignment_weight * aligned + self.head_weight * of_heads
-        scores = total / (n_words + self.alignment_weight + self.head_weight)
+        weights = np.broadcast_arrays(n_words, self.alignment_weight, self.head_weight / n_words)
+        scores = np.average([of_texts, aligned, of_heads], axis=0, weights=weights)
         return np.where(index[:, 0] == index[:, 1], 1, scores.clip(-1, 1))
 
     def needs(self) -> Needs:

@@ -160,6 +160,6 @@ def test_best_neural_follows_its_formula(corpus, best):
     first, second = "The dog chased a cat.", "The big fox pursued a rabbit."
     of_texts = np.vecdot(*unit_rows(embedder.encode([first, second])))
     of_heads = np.vecdot(*unit_rows(embedder.embed_spans([first, second], [(8, 14), (12, 19)])))
-    expected = (4 * of_texts + 2.5 * best.predict([[first, second]])[0] + of_heads) / 7.5
+    expected = (4 * of_texts + 2.5 * best.predict([[first, second]])[0] + 0.75 * of_heads) / 7.25
     X = [[first, second], [second, first], [first, first]]
     assert_allclose(model.fit(X).predict(X), [expected, expected, 1], atol=1e-5)
