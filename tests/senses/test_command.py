@@ -94,3 +94,12 @@ def test_shares_and_change_by_a_column_of_the_documents(corpus, tmp_path, capsys
         assert {row["document_name"] for row in csv.DictReader(file)} == set(genres)
     assert main([*command, "--change", "<b>nature", "other"]) == 0
     assert capsys.readouterr().out.splitlines()[2].startswith("bank/X ")
+
+
+def test_the_built_in_english_needs_no_corpus(capsys):
+    sentences = ["We sat on the grassy bank of the stream.", "She paid the cheque into the bank."]
+    assert main(["senses", "bank", "--json", *(f"--label={text}" for text in sentences)]) == 0
+    shore, money = (
+        Senses()["bank"].collocates[row["sense"]] for row in json.loads(capsys.readouterr().out)
+    )
+    assert "river" in shore and "loan" in money
