@@ -31,7 +31,7 @@ def examples(value):
 def test_class_or_function_is_documented(name):
     value = DEFINITIONS[name]
     assert value.__doc__
-    is_estimator = inspect.isclass(value) and hasattr(value, "fit")
+    is_estimator = inspect.isclass(value) and callable(getattr(value, "fit", None))
     assert examples(value) or not is_estimator or name in ("Space", "TensorBuilder")
 
 

@@ -52,7 +52,7 @@ def read_trees(
                 phrases[id_] = fit_pattern(trees, number, pattern, lexicon)
             except ValueError as error:
                 raise ValueError(f"{row_of(id_, index)}: {error}") from None
-        texts = {}
+        texts, guessed = {}, []
     parsed = [_with_roles(*parsed_trees(list(parses.values())), lexicon)] if parses else []
     listed = list(phrases.values())
     given = (
