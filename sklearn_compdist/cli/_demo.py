@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from itertools import product
 
-from sklearn_compdist.cli._tables import format_senses
+from sklearn_compdist.cli._tables import format_word
 from sklearn_compdist.experiments import make_model
+from sklearn_compdist.inventory import Senses
 from sklearn_compdist.lexicon import Lexicon
-from sklearn_compdist.phrases import Phrase, PhraseEncoder
-from sklearn_compdist.senses import WardPearsonSenseInducer
+from sklearn_compdist.phrases import Phrase
 
 _WORDS = ("plant/NOUN", "mouse/NOUN", "bright/ADJ")
 _VERB, _READINGS = "draw", ("attract", "paint")
@@ -28,7 +28,7 @@ Ask your own questions:
   compdist similarity "The show drew a crowd." "The show attracted a crowd."
   compdist substitutes "The company runs a hotel."
   compdist plausibility "The soup is hot."
-"""
+  compdist senses charge"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,9 +38,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     english = Lexicon.load("english")
     print("Senses that were induced from English text, with no dictionary:\n")
-    encoder = PhraseEncoder(english, space="best", senses=WardPearsonSenseInducer()).fit()
+    senses = Senses(english)
     for word in _WORDS:
-        print(format_senses(encoder.describe_senses(word)), end="\n\n", flush=True)
+        no_examples = {sense: [] for sense in range(-1, len(senses[word].names))}
+        print(format_word(senses[word], no_examples), end="\n\n", flush=True)
     print(
         f'How each model reads "{_VERB}": the similarity of a clause to the same clause with '
         "another verb.\nA star marks the higher of the two.\n"
