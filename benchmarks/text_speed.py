@@ -11,10 +11,9 @@ import numpy as np
 
 from benchmarks.harness import Cost, Data, Row, isolated, stopwatch
 
-_N_SENTENCES = 100_000
+_N_SENTENCES, _N_LARGE_BATCHES, _N_WARM_UP = 100_000, 3, 10_000
 _SENTENCES_IN_DOCUMENT = 200
 _SPACE_TO_CLOSE = re.compile(r" (?=[,.;:!?)%]|n't|'s\b)|(?<=[($]) | (?=- )|(?<= -) ")
-_WARM_UP = ["a well-known café"] * 50_000  # enough to load compiled code, and few spellings
 
 
 def read_sentences(folder: Path, n_sentences: int) -> list[str]:
@@ -65,10 +64,10 @@ def _model2vec() -> Callable:
     return lambda texts: model.encode(texts, max_length=None)
 
 
-def _time(make: Callable[[], Callable], batches: list[list[str]]) -> Cost:
+def _time(make: Callable[[], Callable], warm_up: list[str], batches: list[list[str]]) -> Cost:
     """The median over batches that the process has not seen."""
     encode, seconds = make(), []
-    encode(_WARM_UP)
+    encode(warm_up)
     for batch in batches:
         with stopwatch() as cost:
             encode(batch)
@@ -77,20 +76,21 @@ def _time(make: Callable[[], Callable], batches: list[list[str]]) -> Cost:
 
 
 def text_speed(data: Data) -> Iterator[Row]:
-    sentences = read_sentences(data.parsed, _N_SENTENCES)
+    sentences = read_sentences(data.parsed, _N_WARM_UP + _N_LARGE_BATCHES * _N_SENTENCES)
+    warm_up, sentences = sentences[:_N_WARM_UP], sentences[_N_WARM_UP:]
 
     def cut(size: int, n_batches: int) -> list[list[str]]:
         starts = range(0, len(sentences), size)[:n_batches]
         return [sentences[start : start + size] for start in starts]
 
     jobs = {f"a batch of {size:,}": cut(size, 51) for size in (1, 100)}
-    jobs |= {f"a batch of {size:,}": cut(size, 1) for size in (10_000, _N_SENTENCES)}
-    documents = list(map(" ".join, cut(_SENTENCES_IN_DOCUMENT, _N_SENTENCES)))
+    jobs |= {f"a batch of {size:,}": cut(size, _N_LARGE_BATCHES) for size in (10_000, _N_SENTENCES)}
+    documents = list(map(" ".join, cut(_SENTENCES_IN_DOCUMENT, 500)))
     jobs[f"{len(documents)} documents of {_SENTENCES_IN_DOCUMENT} sentences"] = [documents]
     for job, batches in jobs.items():
-        peer = isolated(_time, _model2vec, batches)
+        peer = isolated(_time, _model2vec, warm_up, batches)
         for name, make in ("TextVectorizer", _vectorizer), ("PhraseEncoder and a sum", _encoder):
-            yield Row(f"{name}, {job}", isolated(_time, make, batches), "model2vec", peer)
+            yield Row(f"{name}, {job}", isolated(_time, make, warm_up, batches), "model2vec", peer)
 
 
 BENCHMARKS = {"text-speed": text_speed}

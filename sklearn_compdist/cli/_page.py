@@ -13,5 +13,6 @@ with plot_extra():
 def render(template: str, **values: Any) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["printable"] = printable
+    environment.filters["lines"] = lambda text: "\n".join(map(printable, text.split("\n")))
     text = files(__package__).joinpath(template).read_text(encoding="utf-8")
     return environment.from_string(text).render(values)

@@ -3,14 +3,14 @@
 import io
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
-from importlib.resources import files
 from typing import Any
 
 from sklearn.pipeline import Pipeline
 
 from sklearn_compdist import __version__
 from sklearn_compdist._plot_extra import plot_extra
-from sklearn_compdist._wording import describe_variant, printable
+from sklearn_compdist._wording import describe_variant
+from sklearn_compdist.cli._page import render
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import RatedPairs
 from sklearn_compdist.experiments import Evaluation, legend
@@ -20,18 +20,14 @@ from sklearn_compdist.plotting import HighLowDisplay, RatingDisplay, ScoreDispla
 
 # The command imports this module only when it is asked for a report.
 with plot_extra():
-    from jinja2 import Environment, StrictUndefined
     from matplotlib.figure import Figure
 
 _PIXELS_PER_INCH = 80  # On the page; the images have twice as many.
 
 
 def to_html(evaluations: Sequence[Evaluation], corpus: Corpus | Lexicon, preset: str) -> str:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["printable"] = printable
-    environment.filters["lines"] = lambda text: "\n".join(map(printable, text.split("\n")))
-    template = files(__package__).joinpath("_report.html").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
+    return render(
+        "_report.html",
         sections=[(e, e.tables(), list(_plots(e.scored())), _diagnosis(e)) for e in evaluations],
         legend=legend(evaluations),
         settings=_settings(evaluations, corpus, preset),

@@ -19,9 +19,6 @@ class WordIndex:
     by frequency.
     """
 
-    # What `count_contexts` is asked for the words that are near a token.
-    near_contexts: Mapping[str, Any] = {"kind": "window", "window": 5}
-
     def _attach_words(
         self,
         arrays: Mapping[str, np.ndarray],

@@ -32,9 +32,6 @@ class StoredWords(WordIndex):
         self.file = file
         self._attach_words(file.arrays, file.document["annotation"], file.fingerprint)
         check_rows(file.arrays["spelling_words"], len(self.words))
-        self.near_contexts = dict(
-            zip(("kind", "window"), file.document["contexts"] or (), strict=False)
-        )
 
     @staticmethod
     def of(file: ArrayFile) -> "StoredWords":
