@@ -11,9 +11,15 @@ from benchmarks.text_speed import read_sentences
 from sklearn_compdist import Corpus, Lexicon, TextVectorizer
 from sklearn_compdist.experiments import make_model
 
-_N_PAIRS, _N_PEER_PAIRS, _N_SINGLE_PAIRS = 10_000, 500, 100
+_N_FIRST_PAIRS, _N_PEER_PAIRS, _N_SINGLE_PAIRS = 5000, 1000, 100
 _PEER = "all-MiniLM-L6-v2"
-_MODELS = [("best", False), ("best", True), ("additive", False), ("copy-object", False)]
+# Each model, whether it has senses, and the size of its second batch.
+_MODELS = [
+    ("best", False, 50_000),
+    ("best", True, 50_000),
+    ("additive", False, 50_000),
+    ("copy-object", False, 10_000),
+]
 
 
 def _model(name: str, senses: bool) -> Callable:
@@ -48,18 +54,20 @@ def _pairs(data: Data, n_pairs: int) -> np.ndarray:
 
 def sentence_pairs(data: Data) -> Iterator[Row]:
     """Two batches and then single pairs, all distinct. The first pays for meeting the words."""
-    pairs = _pairs(data, 2 * _N_PAIRS + _N_SINGLE_PAIRS)
-    first, second, rest = np.split(pairs, [_N_PAIRS, 2 * _N_PAIRS])
-    singles = list(rest[:, None])
-    peer = isolated(_time_each, _peer, (), [first[:32], second[:_N_PEER_PAIRS], *singles])
-    scaled = Cost(peer.value[1] * _N_PAIRS / _N_PEER_PAIRS, peer.peak_gb)
-    for name, senses in _MODELS:
-        ours = isolated(_time_each, _model, (name, senses), [first, second, *singles])
+    pairs = _pairs(data, _N_FIRST_PAIRS + _N_SINGLE_PAIRS + max(size for *_, size in _MODELS))
+    first, few, rest = np.split(pairs, [_N_FIRST_PAIRS, _N_FIRST_PAIRS + _N_SINGLE_PAIRS])
+    singles = list(few[:, None])
+    peer = isolated(_time_each, _peer, (), [first[:32], rest[:_N_PEER_PAIRS], *singles])
+    for name, senses, size in _MODELS:
+        ours = isolated(_time_each, _model, (name, senses), [first, rest[:size], *singles])
         name += " with senses" * senses
-        for which, seconds in zip(("first", "second"), ours.value, strict=False):
-            note = f"{first.size / seconds:,.0f} sentences a second; the peer is scaled"
-            job = f"{name}, {which} batch of {_N_PAIRS:,} pairs"
-            yield Row(job, Cost(seconds, ours.peak_gb), _PEER, scaled, note)
+        for job, n_pairs, seconds in zip(
+            ("first", "next"), (len(first), size), ours.value[:2], strict=True
+        ):
+            scaled = Cost(peer.value[1] * n_pairs / _N_PEER_PAIRS, peer.peak_gb)
+            note = f"{2 * n_pairs / seconds:,.0f} sentences a second; the peer is scaled"
+            cost = Cost(seconds, ours.peak_gb)
+            yield Row(f"{name}, the {job} {n_pairs:,} pairs", cost, _PEER, scaled, note)
         one, peers_one = (Cost(median(cost.value[2:])) for cost in (ours, peer))
         yield Row(f"{name}, one pair", one, _PEER, peers_one)
 

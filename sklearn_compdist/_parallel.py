@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache, partial
 from itertools import islice
-from threading import Lock, current_thread
+from threading import Lock, current_thread, get_ident
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs, register_parallel_backend
@@ -24,7 +24,7 @@ _THREAD_NAME = "compdist worker"
 _controller = cache(ThreadpoolController)
 _count_threads = cache(ThreadingBackend().effective_n_jobs)
 _limit = ExitStack()
-_holders: list[None] = []
+_holders: set[int] = set()
 _holders_lock = Lock()
 
 
@@ -44,16 +44,19 @@ def single_blas_thread() -> Iterator[None]:
 
     BLAS rounds differently with its thread count, and Ward's method amplifies that.
     """
+    if (thread := get_ident()) in _holders:  # Setting a limit takes longer than many a task.
+        yield
+        return
     with _holders_lock:
         if not _holders:
             _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _holders.append(None)
+        _holders.add(thread)
     try:
         with _controller().limit(limits=1):  # OpenMP, and a BLAS built on it, go by thread.
             yield
     finally:
         with _holders_lock:
-            _holders.pop()
+            _holders.remove(thread)
             if not _holders:
                 _limit.close()
 
@@ -153,7 +156,7 @@ def _in_threads(
     n_threads = _count_threads(n_jobs)
     with single_blas_thread():
         if n_threads == 1:
-            yield from map(function, items)
+            yield from map(partial(_call, function), items)
             return
         pool, pending = ThreadPoolExecutor(n_threads, _THREAD_NAME), deque[Future[R]]()
         try:

@@ -1,7 +1,7 @@
 """What the composers share that treat a verb or an adjective as a function of its nouns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
@@ -13,7 +13,7 @@ from sklearn.utils import check_scalar
 from sklearn_compdist._arrays import group_by, unit_rows
 from sklearn_compdist._cache import recall, remember
 from sklearn_compdist._fingerprint import fingerprint
-from sklearn_compdist._parallel import parallel_map
+from sklearn_compdist._parallel import parallel_map, single_blas_thread
 from sklearn_compdist._validation import DefaultPartsMixin
 from sklearn_compdist.compose._base import Composed, Composer, as_vectors
 from sklearn_compdist.compose._fallback import add_rich, rescue, weighted_by_role
@@ -35,6 +35,8 @@ from sklearn_compdist.tensors import (
 # The vectors of a word's arguments, by role and in the order of the tensor's axes. The subject
 # of a verb-object phrase is None.
 Arguments = dict[str, np.ndarray | None]
+
+_WORDS_WORTH_THREADS = 12  # Real sentences give thousands of nodes with fewer.
 
 
 class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
@@ -170,6 +172,10 @@ class TensorComposer(FunctionalComposer):
         takes_uses = getattr(self.tensor_, "learns_from", None) != "vector"
         return super().needs() | Needs(uses=takes_uses)
 
+    def _compose(self, phrases: EncodedPhrases) -> Any:
+        with single_blas_thread():
+            return super()._compose(phrases)
+
     def _apply(self, node: Node, arguments: Arguments) -> Composed:
         return self._each_tensor(node, arguments, self._formula)
 
@@ -202,9 +208,12 @@ class TensorComposer(FunctionalComposer):
             return results
 
         groups = [group for _, group in group_by(node.rows)]
-        by_word = parallel_map(
-            compose_word, groups, node.lexicon.n_jobs, "Building tensors", share_memory=True
-        )
+        by_word: Iterable[list] = map(compose_word, groups)
+        if len(groups) >= _WORDS_WORTH_THREADS:
+            n_jobs = node.lexicon.n_jobs
+            by_word = parallel_map(
+                compose_word, groups, n_jobs, "Building tensors", share_memory=True
+            )
         vectors, parts = np.empty(node.vectors.shape), []
         for members, result in (result for results in by_word for result in results):
             if isinstance(result, Part):

@@ -10,6 +10,7 @@ from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import cuts, ranges
 from sklearn_compdist._kernels import kernel
+from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.metrics._substitution import (
     WordLevelSimilarity,
@@ -110,8 +111,11 @@ class AlignmentSimilarity(WordLevelSimilarity):
         trees = self._check_pairs(X).trees
         lengths = trees.lengths[X.index]
         sizes = np.minimum(lengths.prod(axis=1), _MAX_CELLS) + lengths.sum(axis=1)
-        bounds = pairwise(cuts(sizes, _CELLS_PER_BATCH))
-        return np.concatenate([self.compare(X[start:stop]) for start, stop in bounds])
+        batches = [X[start:stop] for start, stop in pairwise(cuts(sizes, _CELLS_PER_BATCH))]
+        n_jobs = X.lexicon.n_jobs if X.lexicon else None
+        return np.concatenate(
+            list(parallel_map(self.compare, batches, n_jobs, "Comparing", share_memory=True))
+        )
 
     def compare(self, pairs: EncodedPhrases) -> np.ndarray:
         grid = _Grid(pairs)
