@@ -152,7 +152,8 @@ def formats(data: Data) -> Iterator[Row]:
     short = data.scratch / "short.txt"
     short.write_text("A short text.\n", encoding="utf-8")
     for name, job, peer_name, peer, prepare, source in jobs:
-        warm_up = short if source is text else source
+        # A short text would not load compiled code, but spaCy is too slow to read all twice.
+        warm_up = short if prepare in (_docs, _first_lines) else source
         options = {"n_jobs": -1} if prepare is _paths else {}
         ours = isolated(_time, job, prepare, source, options, warm_up)
         theirs = isolated(_time, peer, prepare, source, {}, short if source is text else None)
@@ -163,11 +164,10 @@ def workers(data: Data) -> Iterator[Row]:
     """The whole corpus with two workers and with one."""
     first = min(data.parsed.glob("*.conllu"))
     text = _write_text(Corpus.load(data.corpus_path), data.scratch / "whole.txt")
-    short = data.scratch / "short.txt"
-    short.write_text("A short text.\n", encoding="utf-8")
+    sample = _write_text(Corpus.from_conllu(first), data.scratch / "sample.txt")
     for name, job, source, warm_up in [
         ("CoNLL-U", Corpus.from_conllu, data.parsed, first),
-        ("one text file", Corpus.from_text, text, short),
+        ("one text file", Corpus.from_text, text, sample),
     ]:
         one, two = (isolated(_time, job, _paths, source, {"n_jobs": n}, warm_up) for n in (1, 2))
         yield _row(f"{name} with two workers", two, "one worker", one)
