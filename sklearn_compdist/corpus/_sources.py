@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self, TypeVar
 
@@ -174,9 +175,18 @@ class Span(NamedTuple):
         Lines are decoded singly because corpora are joined from many sources: ukWaC holds both
         Latin-1 and UTF-8. It also makes the result the same wherever the file is cut.
         """
-        recode = cache(lambda line: decode(line).encode())
-        lines = self.read(0).tobytes().splitlines(keepends=True)
-        return self._replace(content=b"".join(x if x.isascii() else recode(x) for x in lines))
+        array = self.read(0)
+        data = array.tobytes()
+        if data.decode(errors="replace").encode() == data and codecs.BOM_UTF8 not in data:
+            return self._replace(content=data)
+        # Only the few lines that are not ASCII are touched.
+        is_break = (array == ord("\n")) | (array == ord("\r"))
+        bounds = np.concatenate([[0], np.flatnonzero(is_break) + 1, [len(data)]])
+        lines = np.unique(bounds.searchsorted(np.flatnonzero(array > 127), "right"))
+        cuts = [0, *np.column_stack([bounds[lines - 1], bounds[lines]]).ravel().tolist(), len(data)]
+        pieces = [data[start:stop] for start, stop in pairwise(cuts)]
+        pieces[1::2] = map(cache(lambda line: decode(line).encode()), pieces[1::2])
+        return self._replace(content=b"".join(pieces))
 
     def refuse(self, cause: str, offset: int) -> NoReturn:
         """Raise the error for a fault at a byte of this span."""
