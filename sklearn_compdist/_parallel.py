@@ -5,7 +5,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import cache, partial
 from itertools import islice
 from threading import Lock, current_thread, get_ident
@@ -24,7 +24,7 @@ _THREAD_NAME = "compdist worker"
 _controller = cache(ThreadpoolController)
 _count_threads = cache(ThreadingBackend().effective_n_jobs)
 _limit = ExitStack()
-_holders: set[int] = set()
+_holders: list[int] = []
 _holders_lock = Lock()
 
 
@@ -44,15 +44,15 @@ def single_blas_thread() -> Iterator[None]:
 
     BLAS rounds differently with its thread count, and Ward's method amplifies that.
     """
-    if (thread := get_ident()) in _holders:  # Setting a limit takes longer than many a task.
-        yield
-        return
+    thread = get_ident()
     with _holders_lock:
         if not _holders:
             _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _holders.add(thread)
+        is_nested = thread in _holders  # Setting a limit again takes longer than many a task.
+        _holders.append(thread)
     try:
-        with _controller().limit(limits=1):  # OpenMP, and a BLAS built on it, go by thread.
+        # OpenMP, and a BLAS built on it, go by thread.
+        with nullcontext() if is_nested else _controller().limit(limits=1):
             yield
     finally:
         with _holders_lock:

@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> None:
     print("Senses that were induced from English text, with no dictionary:\n")
     senses = Senses(english)
     for word in _WORDS:
-        no_examples = {sense: [] for sense in range(-1, len(senses[word].names))}
+        no_examples: dict[int, list] = {sense: [] for sense in range(-1, len(senses[word].names))}
         print(format_word(senses[word], no_examples), end="\n\n", flush=True)
     print(
         f'How each model reads "{_VERB}": the similarity of a clause to the same clause with '

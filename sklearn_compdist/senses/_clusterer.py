@@ -119,10 +119,10 @@ class SenseInducer(ClusterMixin, BaseEstimator):
     n_senses_ : int
     labels_ : ndarray of shape (n_samples,)
         Senses are numbered from 0 by falling size. Stray contexts have their likeliest sense.
-    cluster_centers_ : ndarray of shape (n_senses_, n_features)
+    cluster_centers_ : ndarray of shape (n_senses, n_features)
         The mean of each sense's contexts, which are first scaled to length 1.
     n_features_in_ : int
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Defined only when `X` has feature names that are all strings.
 
     See Also
@@ -215,7 +215,7 @@ class SenseInducer(ClusterMixin, BaseEstimator):
 
         Returns
         -------
-        probabilities : ndarray of shape (n_samples, n_senses_)
+        probabilities : ndarray of shape (n_samples, n_senses)
         """
         return sense_probabilities(self._new_contexts(X), self.cluster_centers_)
 
