@@ -23,7 +23,7 @@ _N_COPIES = 10
 def write_copies(parsed: Path, folder: Path, n_copies: int) -> None:
     """Repeat a corpus. Each new copy renames the proper nouns in every other file.
 
-    The files that stay the same are links, which halves the room that this takes.
+    The files that stay the same are hard links, which halves the room that this takes.
     """
     folder.mkdir()
     for number, source in enumerate(sorted(parsed.glob("*.conllu"))):
@@ -32,8 +32,10 @@ def write_copies(parsed: Path, folder: Path, n_copies: int) -> None:
             target = folder / f"{copy:02}-{source.name}"
             if copy > 0 and (copy + number) % 2:
                 target.write_bytes(text.replace(b"\tPROPN\t", b"~%d\tPROPN\t" % copy))
+            elif copy > 0:
+                target.hardlink_to(folder / f"00-{source.name}")
             else:
-                target.symlink_to(source.resolve())
+                target.write_bytes(text)
 
 
 def _evaluate_in_stages(path: Path, rating_files: list[Path], phrases: np.ndarray) -> Cost:

@@ -9,7 +9,7 @@ from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus.grammar import CASE, PREPOSITION, is_preposition_object
 
 
-@kernel(inline="always")
+@kernel(forceinline=True, makes_arrays=False)
 def preposition_above(
     token: int, heads: np.ndarray, relations: np.ndarray, kinds: np.ndarray, is_under_adp: bool
 ) -> int:
