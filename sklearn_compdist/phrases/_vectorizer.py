@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_compdist._arrays import cuts
 from sklearn_compdist._cache import memoized
 from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist._validation import check_option
@@ -141,9 +142,8 @@ def _as_texts(X: Any) -> list[str]:
 
 
 def _batches(texts: list[str]) -> list[slice]:
-    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    starts = np.flatnonzero(np.diff(ends // _BATCH)) + 1
-    return [slice(*ends) for ends in pairwise([0, *starts.tolist(), len(texts)]) if texts]
+    bounds = cuts(np.fromiter(map(len, texts), np.int64, len(texts)) + 1, _BATCH)
+    return [slice(*ends) for ends in pairwise(bounds) if texts]
 
 
 def _word_sums(lexicon: Lexicon) -> WordSums:
