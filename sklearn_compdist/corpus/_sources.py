@@ -159,7 +159,7 @@ class Span(NamedTuple):
     def read(self, padding: int) -> np.ndarray:
         """Return the bytes, followed by `padding` newlines."""
         if self.content is not None:
-            return np.frombuffer(bytearray(self.content + b"\n" * padding), np.uint8)
+            return np.frombuffer(bytearray().join([self.content, b"\n" * padding]), np.uint8)
         size = self.stop - self.start
         data = np.empty(size + padding, np.uint8)
         with (self.copy or self.source.path).open("rb") as file:
@@ -177,10 +177,10 @@ class Span(NamedTuple):
         """
         array = self.read(0)
         data = array.tobytes()
-        if data.decode(errors="replace").encode() == data and codecs.BOM_UTF8 not in data:
-            return self._replace(content=data)
         # Only the few lines that are not ASCII are touched.
-        is_break = (array == ord("\n")) | (array == ord("\r"))
+        is_break = array == ord("\n")
+        if b"\r" in data:
+            is_break |= array == ord("\r")
         bounds = np.concatenate([[0], np.flatnonzero(is_break) + 1, [len(data)]])
         lines = np.unique(bounds.searchsorted(np.flatnonzero(array > 127), "right"))
         cuts = [0, *np.column_stack([bounds[lines - 1], bounds[lines]]).ravel().tolist(), len(data)]

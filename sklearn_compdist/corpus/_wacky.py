@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy import uint64
 
-from sklearn_compdist._bytes import load_word
+from sklearn_compdist._bytes import BLOCK, block_masks, load_word, lowest_bit
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.corpus import _rows as rows
 from sklearn_compdist.corpus._chunk import (
@@ -76,6 +76,8 @@ class _WackyReader(Reader):
     def read(self, span: Span) -> Chunk:
         layout = self.layout
         data, size = rows.read_lines(span)
+        if not span.source.is_encoding_known:  # Many are in Latin-1, and need not be scanned twice.
+            span.decode(data)
         capacity = size // (layout.n_columns + 1) + 2  # a word has a form, tabs and a newline
         starts = np.empty((layout.n_columns + 1, capacity), np.int64)
         heads, lengths = np.zeros((2, capacity), np.int16)
@@ -102,7 +104,7 @@ class _WackyReader(Reader):
             expected = f"{layout.n_columns} tab-separated columns as at the start of the file"
             cause = _CAUSES.get(fault, f"expected {expected}, found {{n_fields}}")
             rows.refuse_line(span, data, offset, cause, length)
-        if span.source.encoding == "utf-8":
+        if span.source.is_encoding_known and span.source.encoding == "utf-8":
             span.decode(data)
         rows.check_ending(span, size, f"</{layout.element}>")
 
@@ -135,7 +137,7 @@ def _end_of(names: np.ndarray, offsets: np.ndarray, index: int, data: np.ndarray
     return at
 
 
-@kernel
+@kernel(makes_arrays=False)
 def _scan(
     data: np.ndarray,
     size: int,
@@ -164,13 +166,17 @@ def _scan(
     end = -1
     while end < size or length:  # past the end, an empty line closes the sentence
         line = end = end + 1
-        n_tabs = 0
-        while data[uint64(end)] != _LF:
-            if data[uint64(end)] == _TAB:
+        n_tabs, width = 0, BLOCK if line < size else 0
+        while width == BLOCK:
+            newlines, tab_mask, _ = block_masks(data, end)
+            tab_mask &= (newlines - 1) & ~newlines
+            while tab_mask:
                 n_tabs += 1
                 if n_tabs <= n_columns:
-                    starts[uint64(n_tabs), uint64(n_tokens)] = end + 1
-            end += 1
+                    starts[uint64(n_tabs), uint64(n_tokens)] = end + lowest_bit(tab_mask) + 1
+                tab_mask &= tab_mask - 1
+            width = lowest_bit(newlines)
+            end += width
         if end - line > MAX_LINE_BYTES:
             return rows.LONG_LINE, line, length, 0, 0, 0
         start, stop = strip(data, line, end)
