@@ -6,6 +6,7 @@ The cache only ever saves time: without the folder, or with no room in it, resul
 """
 
 import os
+import pickle
 import re
 import secrets
 import warnings
@@ -15,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import joblib
 import numpy as np
@@ -36,6 +38,7 @@ _MAPPED_ENTRY_BYTES = 1 << 24  # What a mapped entry counts as, so that at most 
 _BLOCK_BYTES = 4096  # What even an empty file is taken to cost.
 _recent: LRUCache = LRUCache(_MEMORY_BYTES, getsizeof=lambda entry: entry[1])
 _recent_lock = Lock()
+_mapped: WeakValueDictionary[Hashable, np.ndarray] = WeakValueDictionary()
 
 
 def cache_dir() -> Path:
@@ -93,7 +96,7 @@ def cached(key: tuple, compute: Callable[[], Arrays], *, mapped: bool = False) -
         arrays = entry.load(mapped=mapped)
         if arrays is None:
             arrays = compute()
-            if entry.save(arrays) and mapped:
+            if entry.save(arrays, mapped=mapped) and mapped:
                 arrays = entry.load(mapped=True, verify=False) or arrays
         is_mapped = any(isinstance(array, np.memmap) for array in arrays.values())
         arrays = {name: np.asarray(array).view() for name, array in arrays.items()}
@@ -144,6 +147,9 @@ class Entry:
             return None
         try:
             arrays, expected = joblib.load(self.path, mmap_mode="r" if mapped else None)
+            if mapped:  # A second map of an array that is still in use would be resident too.
+                file = self.path, self.path.stat().st_ino
+                arrays = {name: _mapped.setdefault((file, name), arrays[name]) for name in arrays}
             if verify and checksum(arrays) != expected:
                 return None
         except Exception:  # A damaged pickle can raise anything.
@@ -153,7 +159,7 @@ class Entry:
             os.utime(self.path)  # Eviction goes by this time.
         return arrays
 
-    def save(self, arrays: Arrays) -> bool:
+    def save(self, arrays: Arrays, *, mapped: bool = False) -> bool:
         """Replace the entry, all or nothing, and tell whether that worked."""
         if self.is_transient or not self.store.is_private:
             return False
@@ -163,7 +169,8 @@ class Entry:
         draft = self.path.with_suffix(f".{secrets.token_hex(8)}.draft")
         try:
             self.store.make_room(_size(arrays))
-            joblib.dump((arrays, checksum(arrays)), draft)
+            with draft.open("wb") as file:  # joblib's pickles can be mapped, but are slow to write.
+                (joblib if mapped else pickle).dump((arrays, checksum(arrays)), file, protocol=5)
             draft.replace(self.path)
         except OSError as error:
             self.store.warn(error.strerror)

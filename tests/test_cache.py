@@ -1,5 +1,6 @@
 import errno
 import os
+import pickle
 import stat
 import time
 
@@ -94,12 +95,12 @@ def test_files_do_not_pile_up(cold_cache, monkeypatch):
 
 @pytest.mark.parametrize("mapped", [False, True])
 def test_full_disk_keeps_the_result_and_leaves_nothing(cold_cache, monkeypatch, mapped):
-    def write_half(value, path):
-        path.write_bytes(b"half")
+    def write_half(value, file, protocol):
+        file.write(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.warns(RuntimeWarning, match="No space left"):
-        patch.setattr(joblib, "dump", write_half)
+        patch.setattr(joblib if mapped else pickle, "dump", write_half)
         assert cached(("key",), lambda: {"a": np.ones(1)}, mapped=mapped)["a"] == 1
     assert cached(("key",), pytest.fail, mapped=mapped)["a"] == 1
     assert not any(cold_cache.iterdir())
