@@ -110,6 +110,12 @@ def _fill_linked(
     for row in range(first_row, len(positions)):
         if size + MAX_SENTENCE_TOKENS > len(indices):
             return row
+        ahead = positions[min(row + 8, len(positions) - 1)]
+        for other in (ahead - 16, ahead, ahead + 16):
+            prefetch(tokens, other)
+            prefetch(places, other)
+            prefetch(heads, other)
+            prefetch(relations, other)
         position = positions[row]
         start, stop = sentence_bounds(places, position)
         for token in range(start, stop):

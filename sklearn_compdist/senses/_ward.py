@@ -83,13 +83,19 @@ def best_cut(X: Matrix, linkage: NDArray, min_clusters: int, max_clusters: int) 
     means, within, scale = _scatter(X, labels, sizes)
 
     clusters = dict(zip(nodes.tolist(), zip(sizes.tolist(), means, strict=True), strict=True))
+    n_coarsest = min(min_clusters, n_finest)
     costs = np.zeros(n_finest)  # costs[k] is that of going from k + 1 clusters to k
-    for k in range(n_finest - 1, 0, -1):
+    for k in range(n_finest - 1, n_coarsest - 1, -1):
         merge = n_rows - 1 - k
         (size_a, mean_a), (size_b, mean_b) = (clusters.pop(int(i)) for i in linkage[merge, :2])
         size, gap = size_a + size_b, mean_b - mean_a
         costs[k] = size_a * size_b / size * np.square(gap).sum()
         clusters[n_rows + merge] = size, mean_a + size_b / size * gap
+    if n_coarsest > 1:  # The merges above the coarsest cut matter only in their sum.
+        top_sizes, gaps = map(np.array, zip(*clusters.values(), strict=True))
+        gaps -= gaps[0]
+        gaps -= top_sizes @ gaps / n_rows
+        costs[0] = top_sizes @ np.vecdot(gaps, gaps)
 
     between = np.cumsum(costs)[candidates - 1]
     merged = np.append(np.cumsum(costs[::-1])[::-1], 0)[candidates]
