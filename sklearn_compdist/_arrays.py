@@ -24,6 +24,9 @@ def cuts(sizes: np.ndarray, limit: int) -> list[int]:
 
 def group_by(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Yield each distinct integer with the indices where it stands."""
+    if len(keys) == 1:  # Real sentences give many such calls.
+        yield int(keys[0]), np.zeros(1, np.intp)
+        return
     order = np.argsort(keys, kind="stable")
     ordered = keys[order]
     starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
@@ -48,6 +51,12 @@ def for_each_distinct(
     base = int(second.max(initial=0)) + 1
     codes, inverse = np.unique(first.astype(np.int64) * base + second, return_inverse=True)
     return np.array([function(*divmod(code, base)) for code in codes.tolist()], np.int32)[inverse]
+
+
+def inverse_lengths(vectors: np.ndarray) -> np.ndarray:
+    """One over the length of each vector along the last axis, in float64; 0 for a zero vector."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64))
+    return 1 / np.where(lengths > 0, lengths, np.inf)
 
 
 def unit_rows(vectors: Any) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Parallel work through joblib, with BLAS held to one thread."""
 
 import sys
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -21,6 +22,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _THREAD_NAME = "compdist worker"
+_QUICK_SECONDS = 0.001
 _controller = cache(ThreadpoolController)
 _count_threads = cache(ThreadingBackend().effective_n_jobs)
 _limit = ExitStack()
@@ -98,6 +100,22 @@ def parallel_map(
         return [_call(function, item) for item in items]
     results = _run(function, items, n_jobs, None if share_memory else "threads")
     return results if description is None else progress(results, description, total=len(items))
+
+
+def threads_if_slow(
+    function: Callable[[T], R], items: Sequence[T], n_jobs: int | None, description: str
+) -> list[R]:
+    """Apply `function` to each item, and turn to threads only once the calls prove to be slow.
+
+    Quick calls mostly hold the GIL, so threads would only get in each other's way.
+    """
+    results, deadline = list[R](), time.perf_counter() + 4 * _QUICK_SECONDS
+    with single_blas_thread():
+        while len(results) < len(items) and time.perf_counter() < deadline:
+            results.append(function(items[len(results)]))
+            deadline += _QUICK_SECONDS
+    rest = parallel_map(function, items[len(results) :], n_jobs, description, share_memory=True)
+    return [*results, *rest]
 
 
 def parallel_stream(

@@ -268,11 +268,17 @@ class Composer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # 
             result = result.flatten((is_free & (np.ptp(result.orders, axis=1) > 0))[:, None])
         return result
 
+    @property
+    def _pools_adjuncts(self) -> bool:
+        """Whether their sum is all that it needs of a word's adjuncts; see `Forest`."""
+        return self._adds_adjuncts and type(self).compose_node is Composer.compose_node
+
     def _compose_batch(
         self, batch: WordBatch, log: list[Decision] | None = None
     ) -> Iterator[tuple[np.ndarray, np.ndarray | Part]]:
         """Yield some texts of a batch at a time, by their indices, with what they compose to."""
-        forest, words, d = Forest(batch, log), batch.words, batch.embedding.table.shape[1]
+        forest = Forest(batch, log, self._pools_adjuncts)
+        words, d = batch.words, batch.embedding.table.shape[1]
         texts = words.text_of_word[forest.roots]
         is_whole = np.bincount(texts)[texts] == 1
         roots, whole_texts = forest.roots[is_whole], texts[is_whole]
@@ -335,7 +341,7 @@ def _assemble(
     phrases: EncodedPhrases, composed: Iterable[tuple[np.ndarray, np.ndarray | Part]], name: str
 ) -> Any:
     """Put the results for distinct phrases back in the order of X."""
-    present, index = np.unique(phrases.index, return_inverse=True)
+    present, firsts, index = np.unique(phrases.index, return_index=True, return_inverse=True)
     vectors, is_vector = np.empty((0, 0)), np.zeros(len(present), bool)
     members, parts = [], []
     for ids, result in composed:
@@ -354,13 +360,15 @@ def _assemble(
             if not vectors.size:
                 shape, remedy = (*index.shape, *part.shape), "Take fewer phrases at a time."
                 check_dense_size(shape, np.float64, "The phrase vectors", remedy)
-                vectors = np.empty((len(present), *part.shape))
-            vectors[places], is_vector[places] = part.scales[0], True
+                vectors = np.empty((index.size, *part.shape))
+            vectors[firsts[places]], is_vector[places] = part.scales[0], True
     if not parts:
-        is_in_order = np.array_equal(index.ravel(), np.arange(len(present)))
-        return vectors.reshape(*index.shape, -1) if is_in_order else vectors[index]
+        sources = firsts[index.ravel()]
+        repeats = np.flatnonzero(sources != np.arange(index.size))
+        for some in slices(len(repeats), 1024):
+            vectors[repeats[some]] = vectors[sources[repeats[some]]]
+        return vectors.reshape(*index.shape, -1)
     if is_vector.any():
         members.append(np.flatnonzero(is_vector))
-        parts.append(Part(None, (vectors[is_vector],)))
-    n_jobs = phrases.lexicon.n_jobs if phrases.lexicon else None
-    return PhraseTensors(parts, np.argsort(np.concatenate(members))[index], n_jobs)
+        parts.append(Part(None, (vectors[firsts[is_vector]],)))
+    return PhraseTensors(parts, np.argsort(np.concatenate(members))[index], phrases.n_jobs)

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from sklearn_compdist._arrays import unit_rows
-from sklearn_compdist.compose._nodes import Node
+from sklearn_compdist.compose._nodes import ADJUNCT_WEIGHTS, POOLED, Node
 
-# A dependent's weight in the mixture, by its role. Its head has 1.
-_WEIGHTS = {"preposition": 0.4, "word": 0.4, "noun": 0.7}
-_ADJUNCTS = ("clause", "conjunct", "preposition")
-_ADJUNCTS_IN_TEXT = (*_ADJUNCTS, "verb", "noun", "word")  # A Phrase may mean anything by these.
+_ADJUNCTS = ("clause", "conjunct", "preposition")  # A Phrase may mean anything by the others.
+_ADJUNCTS_IN_TEXT = (*ADJUNCT_WEIGHTS, POOLED)
 
 
 def split_adjuncts(node: Node) -> tuple[Node, tuple[Node, ...]]:
@@ -32,15 +30,15 @@ def add_rich(vectors: np.ndarray, dependents: Iterable[Node]) -> np.ndarray:
 
 def weighted_by_role(vectors: list[np.ndarray]) -> np.ndarray:
     """Add unit vectors with weights that fall from 1 to 1/2, which keeps their roles apart."""
-    weights = np.linspace(1, 0.5, len(vectors))
-    return np.sum([w * unit_rows(each) for w, each in zip(weights, vectors, strict=True)], axis=0)
+    step = 0.5 / max(len(vectors) - 1, 1)
+    return np.asarray(sum((1 - n * step) * unit_rows(each) for n, each in enumerate(vectors)))
 
 
 def mixture(head: np.ndarray, dependents: tuple[Node, ...]) -> np.ndarray:
     """The sum of unit vectors, in which small words count less."""
     total = unit_rows(head)
-    for dependent in dependents:
-        total += _WEIGHTS.get(dependent.role, 1.0) * unit_rows(dependent.vectors)
+    for vectors, _, role, *_ in dependents:
+        total += vectors if role == POOLED else ADJUNCT_WEIGHTS.get(role, 1.0) * unit_rows(vectors)
     return total
 
 

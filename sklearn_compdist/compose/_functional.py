@@ -1,7 +1,7 @@
 """What the composers share that treat a verb or an adjective as a function of its nouns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import group_by, unit_rows
-from sklearn_compdist._cache import recall, remember
+from sklearn_compdist._cache import memoized, recall, remember
 from sklearn_compdist._fingerprint import fingerprint
-from sklearn_compdist._parallel import parallel_map, single_blas_thread
+from sklearn_compdist._parallel import single_blas_thread, threads_if_slow
 from sklearn_compdist._validation import DefaultPartsMixin
 from sklearn_compdist.compose._base import Composed, Composer, as_vectors
 from sklearn_compdist.compose._fallback import add_rich, rescue, weighted_by_role
@@ -26,7 +26,6 @@ from sklearn_compdist.phrases import ARGUMENT_ROLES, EncodedPhrases
 from sklearn_compdist.tensors import (
     Contexts,
     FactoredTensor,
-    KroneckerTensor,
     RelationalTensor,
     factors_of,
     fit_builder,
@@ -35,8 +34,6 @@ from sklearn_compdist.tensors import (
 # The vectors of a word's arguments, by role and in the order of the tensor's axes. The subject
 # of a verb-object phrase is None.
 Arguments = dict[str, np.ndarray | None]
-
-_WORDS_WORTH_THREADS = 12  # Real sentences give thousands of nodes with fewer.
 
 
 class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
@@ -59,6 +56,11 @@ class FunctionalComposer(DefaultPartsMixin, Composer, ABC):
 
     def _fit(self, phrases: EncodedPhrases) -> None:
         self.modifier_ = clone(self._part("modifier")).fit(phrases)
+
+    @property
+    def _pools_adjuncts(self) -> bool:
+        is_own = type(self).compose_node is FunctionalComposer.compose_node
+        return is_own and self.modifier_._pools_adjuncts
 
     def compose_node(self, node: Node) -> Composed:
         nearest = {dependent.role: dependent for dependent in reversed(node.dependents)}
@@ -208,12 +210,7 @@ class TensorComposer(FunctionalComposer):
             return results
 
         groups = [group for _, group in group_by(node.rows)]
-        by_word: Iterable[list] = map(compose_word, groups)
-        if len(groups) >= _WORDS_WORTH_THREADS:
-            n_jobs = node.lexicon.n_jobs
-            by_word = parallel_map(
-                compose_word, groups, n_jobs, "Building tensors", share_memory=True
-            )
+        by_word = threads_if_slow(compose_word, groups, node.lexicon.n_jobs, "Building tensors")
         vectors, parts = np.empty(node.vectors.shape), []
         for members, result in (result for results in by_word for result in results):
             if isinstance(result, Part):
@@ -226,11 +223,8 @@ class TensorComposer(FunctionalComposer):
         self, node: Node, group: np.ndarray, roles: tuple[str, ...]
     ) -> Iterator[tuple[WordTensor, np.ndarray]]:
         """For a group of a node's words that are all one word: each tensor, and who takes it."""
-        words, lexicon, (table, slots, senses, _) = (
-            node.words[group],
-            node.lexicon,
-            node.batch.embedding,
-        )
+        words, lexicon = node.words[group], node.lexicon
+        table, slots, senses, _ = node.batch.embedding
         row = int(node.batch.words.rows[words[0]])
         takes_uses = getattr(self.tensor_, "learns_from", None) != "vector"
         if row < 0 or not takes_uses or not len(uses := lexicon.uses(row, roles)):
@@ -240,20 +234,28 @@ class TensorComposer(FunctionalComposer):
                 factors = self._from_vector(table[slot], len(roles))
                 yield WordTensor(factors, None, is_stand_in=takes_uses), group[members]
             return
-        builder_key = (
-            self._tensor_key or fingerprint(self.tensor_),
-            getattr(self, "max_examples", None),
-        )
         for sense, members in group_by(senses[words]):
-            chosen = lexicon.uses_for_sense(row, uses, sense, self.min_uses)
-            node.record(group[members], n_uses=len(uses), n_tensor_uses=int(chosen.sum()))
-            key = (lexicon.fingerprint, builder_key, row, roles, -1 if chosen.all() else sense)
-            if (factors := recall(("tensor", key))) is None:
-                factors = self._from_uses(lexicon, row, roles, uses[chosen], key)
-                own = (each for each in factors.tables if each is not lexicon.vectors)
-                n_bytes = factors.n_own_bytes + sum(each.nbytes for each in own)
-                remember(("tensor", key), factors, n_bytes)
-            yield WordTensor(factors, key), group[members]
+            tensor, n_uses = self._sense_tensor(lexicon, row, roles, uses, sense)
+            node.record(group[members], n_uses=len(uses), n_tensor_uses=n_uses)
+            yield tensor, group[members]
+
+    def _sense_tensor(
+        self, lexicon: Lexicon, row: int, roles: tuple[str, ...], uses: Uses, sense: int
+    ) -> tuple[WordTensor, int]:
+        """The tensor of one sense, and the number of uses that it is built on."""
+
+        def choose() -> np.ndarray:
+            return np.flatnonzero(lexicon.uses_for_sense(row, uses, sense, self.min_uses))
+
+        word = lexicon.fingerprint, row, roles
+        chosen = memoized(("chosen", *word, sense, self.min_uses), choose, 8 * len(uses) + 512)
+        builder = self._tensor_key or fingerprint(self.tensor_), getattr(self, "max_examples", None)
+        key = (*word, builder, -1 if len(chosen) == len(uses) else sense)
+        if (factors := recall(("tensor", key))) is None:
+            factors = self._from_uses(lexicon, row, roles, uses[chosen], key)
+            own = (each for each in factors.tables if each is not lexicon.vectors)
+            remember(("tensor", key), factors, factors.n_own_bytes + sum(t.nbytes for t in own))
+        return WordTensor(factors, key), len(chosen)
 
     def _from_uses(
         self, lexicon: Lexicon, row: int, roles: tuple[str, ...], uses: Uses, key: tuple
@@ -265,5 +267,6 @@ class TensorComposer(FunctionalComposer):
         """A word with no uses to learn from falls back on its Kronecker tensor."""
         takes_vector = getattr(self.tensor_, "learns_from", None) == "vector"
         contexts = Contexts((vector[None],) * arity, np.zeros((1, arity), np.intp))
-        builder = fit_builder(self.tensor_ if takes_vector else KroneckerTensor(), contexts)
-        return factors_of(builder)
+        if takes_vector:
+            return factors_of(fit_builder(self.tensor_, contexts))
+        return FactoredTensor(contexts.tables, contexts.rows, np.ones(1))

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import fft
 from sklearn.utils import check_scalar
 
-from sklearn_compdist._arrays import slices, unit_rows
-from sklearn_compdist._kernels import kernel
+from sklearn_compdist._arrays import inverse_lengths, slices, unit_rows
 from sklearn_compdist.compose._base import Composer
 from sklearn_compdist.compose._fallback import negate
 from sklearn_compdist.compose._nodes import Decision, Forest, Node
 from sklearn_compdist.compose._parts import Part
+from sklearn_compdist.compose._sums import sum_rows
 from sklearn_compdist.phrases import ROLES, WordBatch
 
 _MAX_AXES = 8
@@ -72,30 +72,15 @@ class AdditiveComposer(Composer):
         words, (table, slots, *_) = batch.words, batch.embedding
         scales = (words.roles != ROLES.index("negation")).astype(np.float64)
         if self.normalize:
-            lengths = np.sqrt(np.einsum("ni,ni->n", table, table, dtype=np.float64))
-            scales /= np.where(lengths > 0, lengths, 1)[slots]
+            scales *= inverse_lengths(table)[slots]
         is_negated = words.is_under_negation
         plain, negated = scales * ~is_negated, scales * is_negated
         for texts in slices(len(words), max(16, self._batch_elements // table.shape[1])):
             starts = words.starts[texts.start : texts.stop + 1]
-            sums = _sum_rows(table, slots, plain, starts)
+            sums = sum_rows(table, slots, plain, starts)
             if is_negated[starts[0] : starts[-1]].any():
-                sums += negate(_sum_rows(table, slots, negated, starts))
+                sums += negate(sum_rows(table, slots, negated, starts))
             yield np.arange(texts.start, texts.stop), sums
-
-
-@kernel(plain_seconds=lambda table, slots, scales, starts: 1e-5 * (starts[-1] - starts[0]))
-def _sum_rows(
-    table: np.ndarray, slots: np.ndarray, scales: np.ndarray, starts: np.ndarray
-) -> np.ndarray:
-    """For each run of words, the sum of their scaled vectors."""
-    sums = np.zeros((len(starts) - 1, table.shape[1]))
-    for text in range(len(sums)):
-        total = sums[text]
-        for word in range(starts[text], starts[text + 1]):
-            if scales[word]:
-                total += scales[word] * table[slots[word]]
-    return sums
 
 
 class MultiplicativeComposer(Composer):

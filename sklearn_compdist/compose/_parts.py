@@ -11,7 +11,8 @@ import numpy as np
 from sklearn_compdist._arrays import slices
 from sklearn_compdist._cache import cached, memoized
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist._parallel import parallel_map
+from sklearn_compdist._pages import release_pages
+from sklearn_compdist._parallel import threads_if_slow
 from sklearn_compdist.compose._fallback import weighted_by_role
 from sklearn_compdist.exceptions import PhraseShapeError
 from sklearn_compdist.tensors import BLOCK_ELEMENTS, FactoredTensor
@@ -19,6 +20,7 @@ from sklearn_compdist.tensors import BLOCK_ELEMENTS, FactoredTensor
 _MAX_MATRIX_ELEMENTS = 1 << 25
 _ELEMENTS_PER_BATCH = 1 << 19
 _PHRASES_PER_PASS = 64  # Their vectors stay in the processor's cache.
+_LARGE_MATRIX_BYTES = 4 * 10**6
 _RANK_WORTH_STORING = 250  # Below it, building a matrix is as quick as writing it.
 
 
@@ -85,11 +87,13 @@ class Part:
         """The dense core: one for a verb or a sense, never one for a phrase."""
         core = self.core
         assert core is not None
-        n_elements = core.shape[0] * core.shape[1]
-        if self.key is not None and n_elements > 1e6 and core.rank_bound > _RANK_WORTH_STORING:
+        n_bytes = core.dtype.itemsize * core.shape[0] * core.shape[1]
+        is_large = n_bytes > _LARGE_MATRIX_BYTES
+        if is_large and self.key is not None and core.rank_bound > _RANK_WORTH_STORING:
             return cached(("matrix", *self.key), lambda: {"V": core.toarray()}, mapped=True)["V"]
+        # A large one is quick to build again, so such matrices get only a quarter of the memory.
         return memoized(
-            ("matrix", self.key or core), core.toarray, n_elements * core.dtype.itemsize
+            ("matrix", self.key or core), core.toarray, n_bytes * (4 if is_large else 1)
         )
 
 
@@ -98,9 +102,7 @@ Task = tuple[Part, np.ndarray, Part, np.ndarray]
 
 def inner_products(tasks: Sequence[Task], n_jobs: int | None) -> Iterable[np.ndarray]:
     """For each task, the products of some phrases of one part with some of another."""
-    is_light = all(left.core is None and right.core is None for left, _, right, _ in tasks)
-    # The cores refer to the whole space, which must not be sent to other processes.
-    return parallel_map(_inner, tasks, 1 if is_light else n_jobs, "Comparing", share_memory=True)
+    return threads_if_slow(_inner, tasks, n_jobs, "Comparing")
 
 
 def _inner(task: Task) -> np.ndarray:
@@ -132,27 +134,30 @@ def _inner_by_matrices(
     first, second = left.matrix(), right.matrix()
     if len(columns) % 2:
         columns = np.concatenate([columns, columns[:1]])
-    products = np.empty((len(columns), len(first) + 3))
+    needed = np.flatnonzero(rows.any(axis=0))  # Counted vectors have many zeros.
+    products = np.empty((len(columns), len(needed) + 3))
     for batch in slices(len(columns), _PHRASES_PER_PASS):
-        _apply_product(first, second, columns[batch], products[batch])
-    return np.vecdot(rows, products[: len(rows), : len(first)])
+        _apply_product(first, second, needed, columns[batch], products[batch])
+    release_pages(first, second)
+    return np.vecdot(rows[:, needed], products[: len(rows), : len(needed)])
 
 
 @kernel(fastmath={"reassoc", "contract"})
 def _apply_product(
-    first: np.ndarray, second: np.ndarray, vectors: np.ndarray, out: np.ndarray
+    first: np.ndarray, second: np.ndarray, needed: np.ndarray, vectors: np.ndarray, out: np.ndarray
 ) -> None:
-    """out[n] = (first ⊙ second) @ vectors[n] in float64, for an even number of vectors.
+    """out[n] = (first ⊙ second)[needed] @ vectors[n] in float64, for an even number of vectors.
 
     The product is never stored, and four of its rows meet two vectors at a time in registers.
     For the few phrases of a pair of verbs that is faster than BLAS. `out` has 3 spare columns.
     """
-    n_rows, d = first.shape
+    n_rows, d = len(needed), first.shape[1]
     rows = np.zeros((4, d))
     for start in range(0, n_rows, 4):
         for row in range(min(4, n_rows - start)):
+            left, right = first[needed[start + row]], second[needed[start + row]]
             for i in range(d):
-                rows[row, i] = np.float64(first[start + row, i]) * second[start + row, i]
+                rows[row, i] = np.float64(left[i]) * right[i]
         for n in range(0, len(vectors), 2):
             a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = 0.0
             for i in range(d):

@@ -127,6 +127,11 @@ class EncodedPhrases:
         return (*self.index.shape, int(self._n_words[self.index].max(initial=0)), self.n_features)
 
     @property
+    def n_jobs(self) -> int | None:
+        """The encoder's `n_jobs`, which the later steps follow."""
+        return self.lexicon.n_jobs if self.lexicon else None
+
+    @property
     def known_shares(self) -> np.ndarray:
         """The share of each phrase's words that have vectors, of shape (n,) or (n, 2)."""
         n_unknown = np.add.reduceat(self._is_unknown, self.trees.starts[:-1], dtype=np.intp)

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from sklearn_compdist._arrays import slices
 from sklearn_compdist._validation import check_dense_size
-from sklearn_compdist.tensors._rows import mix_rows, project_rows
+from sklearn_compdist.tensors._rows import add_terms, mix_rows, project_rows
 
 BLOCK_ELEMENTS = 1 << 23
 _SMALL_MATRIX_ELEMENTS = 1 << 19
@@ -38,7 +38,7 @@ class FactoredTensor:
         tables = (*(np.eye(size, dtype=tensor.dtype) for size in leading), fibres)
         return cls(tables, np.column_stack([*grid, np.arange(len(fibres))]), np.ones(len(fibres)))
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         return tuple(table.shape[1] for table in self.tables)
 
@@ -74,16 +74,6 @@ class FactoredTensor:
         weights = self.weights.astype(np.float64)
         return sparse.csr_array((weights, (terms, columns)), shape=(len(distinct), n_columns))
 
-    def _term_sums(self, axis: int) -> sparse.csr_array:
-        return self._summing(axis, np.arange(len(self.rows)), len(self.rows))
-
-    @cached_property
-    def _counts(self) -> tuple[sparse.sparray, sparse.sparray]:
-        """For a matrix, the weight of each pair of distinct vectors, and its transpose."""
-        distinct, terms = self._distinct[1]
-        counts = self._summing(0, terms, len(distinct))
-        return counts, counts.T
-
     @cached_property
     def _vector(self) -> np.ndarray:
         return self._contract_terms([None], 0)
@@ -110,7 +100,7 @@ class FactoredTensor:
             return other @ (self._wide_matrix if keep else self._wide_matrix.T)
         return self._contract_terms(vectors, keep)
 
-    @property
+    @cached_property
     def _is_cheaper_dense(self) -> bool:
         is_small = len(self.tables) == 2 and prod(self.shape) <= _SMALL_MATRIX_ELEMENTS
         return is_small and sum(len(rows) for rows, _ in self._distinct) > min(self.shape) / 4
@@ -122,18 +112,27 @@ class FactoredTensor:
     def _contract_terms(self, vectors: Sequence[np.ndarray | None], keep: int) -> np.ndarray:
         axes = [axis for axis in range(len(self.tables)) if axis != keep]
         given = {axis: array for axis in axes if (array := vectors[axis]) is not None}
-        summing = self._counts[keep] if len(axes) == 1 else self._term_sums(keep)
-        result = np.zeros((max(map(len, given.values()), default=1), self.shape[keep]))
-        for batch in slices(len(result), max(16, BLOCK_ELEMENTS // max(summing.shape))):
+        (rows, targets), results = self._distinct[keep], []
+        n_phrases = max(map(len, given.values()), default=1)
+        for batch in slices(n_phrases, max(16, BLOCK_ELEMENTS // self._n_values)):
             operands = {axis: array[batch] for axis, array in given.items()}
-            if len(axes) == 1:
+            if len(axes) == 1:  # Terms that share a vector share its products.
                 values = self._project(axes[0], operands.get(axes[0]))
+                sources = self._distinct[axes[0]][1]
             else:
-                values = np.ones((len(self.rows), 1))
+                values, sources = np.ones((len(self.rows), 1)), np.arange(len(self.rows))
                 for axis in axes:
                     values = values * self.term_values(axis, operands.get(axis))
-            result[batch] = mix_rows(self.tables[keep], self._distinct[keep][0], summing @ values)
-        return result
+            weights = self.weights.astype(np.float64)
+            shares = add_terms(values, sources, weights, targets, len(rows))
+            results.append(mix_rows(self.tables[keep], rows, shares))
+        return results[0] if len(results) == 1 else np.concatenate(results)
+
+    @cached_property
+    def _n_values(self) -> int:
+        """How many numbers a contraction holds for each phrase."""
+        is_matrix = len(self.tables) == 2
+        return max(len(rows) for rows, _ in self._distinct) if is_matrix else len(self.rows)
 
     def toarray(self) -> np.ndarray:
         """Build the dense tensor."""

@@ -33,6 +33,19 @@ def mix_rows(table: np.ndarray, rows: np.ndarray, shares: np.ndarray) -> np.ndar
     return result
 
 
+@kernel(fastmath={"contract"})
+def add_terms(
+    values: np.ndarray, sources: np.ndarray, weights: np.ndarray, targets: np.ndarray, n_sums: int
+) -> np.ndarray:
+    """For each term, sums[target] += weight * values[source]"""
+    sums = np.zeros((n_sums, values.shape[1]))
+    for term in range(len(weights)):
+        total, row = sums[targets[term]], values[sources[term]]
+        for column in range(len(row)):
+            total[column] += weights[term] * row[column]
+    return sums
+
+
 def _blocks(table: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
     """The rows in pieces that stay in the processor's cache."""
     size = max(64, (1 << 16) // table.shape[1])
