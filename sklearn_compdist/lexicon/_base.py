@@ -304,11 +304,13 @@ class Lexicon(ABC):
         """
 
         def compute() -> Arrays:
-            positions, arguments = self._known_arguments(row, roles)
-            senses = np.full(len(positions), -1)
-            if self.inventory is not None and len(positions):
-                senses = self._label(self.words[row], positions)
-            return {"positions": positions, "arguments": arguments, "senses": senses}
+            if self.inventory is None:
+                positions, arguments = self._known_arguments(row, roles)
+                senses = np.full(len(positions), -1)
+                return {"positions": positions, "arguments": arguments, "senses": senses}
+            plain = self.without_senses().uses(row, roles)
+            senses = self._label(self.words[row], plain.positions) if len(plain) else plain.senses
+            return vars(plain) | {"senses": senses}
 
         senses_key = self.inventory and self.inventory.key
         key = ("uses", self._words_key, senses_key, self.active_only, int(row), roles)
@@ -332,12 +334,14 @@ class Lexicon(ABC):
 
         def compute() -> Arrays:
             if role not in ("adjective", "modifier") and index.is_parsed and index.is_tagged:
-                rows, weights = self._known_arguments(row, (role,))[1][:, 0], None
+                arguments = self._known_arguments(row, (role,))[1]
+                rows, weights = np.unique(arguments, return_counts=True)
             else:
                 word_ids, weights = self._linked_words(self.words[row])
                 rows = self.rows_with_tag("ADJ" if role == "adjective" else "NOUN")[word_ids]
-            counts = np.bincount(rows + 1, weights)[1:].astype(np.int64)
-            return {"rows": np.flatnonzero(counts), "counts": counts[counts > 0]}
+            distinct, inverse = np.unique(rows[rows >= 0], return_inverse=True)
+            counts = np.bincount(inverse, weights[rows >= 0]).astype(np.int64)
+            return {"rows": distinct.astype(np.intp), "counts": counts}
 
         key = ("fillers", self._words_key, self.active_only, int(row), role)
         arrays = self._cached(key, compute)

@@ -8,13 +8,13 @@
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from hashlib import file_digest
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -23,6 +23,8 @@ from xxhash import xxh3_128
 from sklearn_compdist._cache import Arrays
 from sklearn_compdist._output import FileKind, atomic_write, first_bytes
 from sklearn_compdist.exceptions import FormatError
+
+T = TypeVar("T")
 
 FORMAT = 1
 ENGLISH = Path(__file__).with_name("english.lexicon")
@@ -76,6 +78,12 @@ class ArrayFile:
             self.arrays[name] = array
         self.is_built_in = False
         self.unpacked: dict[Any, Any] = {}  # What was made of the arrays, for all their users.
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Make something of the arrays, unless that has been done."""
+        if key not in self.unpacked:
+            self.unpacked.setdefault(key, compute())
+        return self.unpacked[key]
 
     @classmethod
     def open(cls, path: Path) -> "ArrayFile":

@@ -1,11 +1,12 @@
 """Find the word that a token of running text stands for."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
 from sklearn_compdist.corpus import WordIndex
-from sklearn_compdist.lexicon._stored_words import StoredWords
+from sklearn_compdist.lexicon._stored_words import StoredSpace, StoredWords
 from sklearn_compdist.space import Space
 from sklearn_compdist.text import TAGS, fold
 
@@ -22,7 +23,8 @@ def find_form(index: WordIndex | None, space: Space, form: str, tag: str | None)
             return int(rows[next((id_ for id_ in known if index.word_tags[id_] == tag), known[0])])
     # The tokeniser takes the last stop off "U.S.".
     readings = [(form, tag), (form, None), *([(f"{form}.", None)] if "." in form else [])]
-    return next((row for reading in readings if (row := space.find(*reading)) >= 0), -1)
+    found = (space.find(*reading) for reading in dict.fromkeys(readings))
+    return next((row for row in found if row >= 0), -1)
 
 
 class FormTable:
@@ -30,6 +32,8 @@ class FormTable:
 
     def __init__(self, index: StoredWords, space: Space) -> None:
         spellings, word_ids = index._vocabulary.spellings, index.file.arrays["spelling_words"]
+        # A space of pretrained vectors also has words that the corpus lacked.
+        self.is_complete = isinstance(space, StoredSpace) and not space.has_keys
         self.numbers = {spelling: entry for entry, spelling in enumerate(spellings)}
         numbers = np.fromiter(map(self.numbers.__getitem__, spellings), np.intp, len(spellings))
         rows, is_joined = space.corpus_rows(index)[word_ids], [" " in word for word in index.words]
@@ -43,10 +47,12 @@ class FormTable:
             own = order[tags == tag]
             self.rows[numbers[own], column] = rows[own]
 
-    def find(
-        self, forms: Sequence[str], form_ids: np.ndarray, tags: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each token's row or -1, and whether its form is surely unknown."""
-        numbers = np.array([self.numbers.get(fold(form), -1) for form in forms])
-        is_unknown = (numbers < 0) & np.array(["." not in form for form in forms])
-        return self.rows[numbers[form_ids], tags], is_unknown[form_ids]
+    def lacks(self, form: str) -> bool:
+        """Whether `find_form` is sure to find nothing."""
+        may_be_another = "." in form or "/" in form
+        return self.is_complete and not may_be_another and fold(form) not in self.numbers
+
+    def find(self, forms: Sequence[str], form_ids: np.ndarray, tags: np.ndarray) -> np.ndarray:
+        """Each token's row, or -1."""
+        numbers = np.fromiter(map(self.numbers.get, map(fold, forms), repeat(-1)), np.intp)
+        return self.rows[numbers[form_ids], tags]

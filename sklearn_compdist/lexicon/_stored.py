@@ -89,6 +89,10 @@ class StoredLexicon(Lexicon):
     def is_english(self) -> bool:
         return self.file.document["is_english"]
 
+    def find_form(self, form: str, tag: str | None = None) -> int:
+        table = self.file.unpacked.get(("forms", self.space.fingerprint_))
+        return -1 if table is not None and table.lacks(form) else super().find_form(form, tag)
+
     def find_forms(
         self, forms: Sequence[str], form_ids: np.ndarray, tags: np.ndarray
     ) -> np.ndarray:
@@ -96,12 +100,11 @@ class StoredLexicon(Lexicon):
         # The table takes as long to make as a few thousand look-ups.
         if not self.index.is_tagged or (len(forms) < 500 and key not in self.file.unpacked):
             return super().find_forms(forms, form_ids, tags)
-        if key not in self.file.unpacked:
-            self.file.unpacked[key] = FormTable(self.index, self.space)
-        rows, is_unknown = self.file.unpacked[key].find(forms, form_ids, tags)
-        # A space of pretrained vectors also has words that the corpus lacked.
-        has_own_keys = not isinstance(self.space, StoredSpace) or self.space._record["has_keys"]
-        if len(rest := np.flatnonzero((rows < 0) & (has_own_keys | ~is_unknown))):
+        table = self.file.once(key, lambda: FormTable(self.index, self.space))
+        rows = table.find(forms, form_ids, tags)
+        missing, is_open = np.flatnonzero(rows < 0), np.zeros(len(forms), bool)
+        is_open[[id_ for id_ in set(form_ids[missing].tolist()) if not table.lacks(forms[id_])]] = 1
+        if len(rest := missing[is_open[form_ids[missing]]]):
             rows[rest] = super().find_forms(forms, form_ids[rest], tags[rest])
         return rows
 
@@ -204,9 +207,7 @@ class StoredLexicon(Lexicon):
         return self._matrix("centroids")[own]
 
     def _matrix(self, name: str) -> np.ndarray:
-        if name not in self.file.unpacked:
-            self.file.unpacked[name] = unpack_matrix(name, self.file.arrays)
-        return self.file.unpacked[name]
+        return self.file.once(name, lambda: unpack_matrix(name, self.file.arrays))
 
     def _require(self, part: str) -> None:
         if part not in self.file.document["parts"]:

@@ -35,9 +35,7 @@ class StoredWords(WordIndex):
 
     @staticmethod
     def of(file: ArrayFile) -> "StoredWords":
-        if "words" not in file.unpacked:
-            file.unpacked["words"] = StoredWords(file)
-        return file.unpacked["words"]
+        return file.once("words", lambda: StoredWords(file))
 
     def occurrences(self, word: str) -> np.ndarray:
         own = entries_of_word("contexts", self.file.arrays, self.word_ids[word])
@@ -111,7 +109,7 @@ class StoredSpace(Space):
             vectors.flags.writeable = False
             return vectors
 
-        return self._once("vectors", unpack)
+        return self.file.once((self.name, "vectors"), unpack)
 
     @property
     def weights_(self) -> np.ndarray | None:
@@ -128,11 +126,11 @@ class StoredSpace(Space):
     @property
     def words_(self) -> Sequence[str]:  # type: ignore[override]
         def read() -> list[str]:
-            if not self._record["has_keys"]:
+            if not self.has_keys:
                 return list(self._index.words)[: len(self._array("is_own"))]
             return list(StringTable(self._array("text"), self._array("offsets")))
 
-        return self._once("words", read)
+        return self.file.once((self.name, "words"), read)
 
     @property
     def mean_vector(self) -> np.ndarray:
@@ -141,6 +139,11 @@ class StoredSpace(Space):
     @property
     def word_length(self) -> float:
         return self._record["word_length"]
+
+    @property
+    def has_keys(self) -> bool:
+        """Whether its words are those of pretrained vectors, and not the index's."""
+        return self._record["has_keys"]
 
     @property
     def _record(self) -> dict[str, Any]:
@@ -153,16 +156,12 @@ class StoredSpace(Space):
     def _array(self, part: str) -> np.ndarray:
         return self.file.arrays[f"{self.name}.{part}"]
 
-    def _once(self, what: str, compute: Any) -> Any:
-        if (self.name, what) not in self.file.unpacked:
-            self.file.unpacked[self.name, what] = compute()
-        return self.file.unpacked[self.name, what]
-
     def _find(self, text: str, tag: str | None) -> int:
         rows, is_own = self._array("word_rows"), self._array("is_own")
         found = [rows[self._index.word_ids[word]] for word in self._index.find(text, tag)]
-        if self._record["has_keys"]:
-            found.append(self._once("keys", lambda: KeyIndex(self.words_)).find(text, tag))
+        if self.has_keys:
+            keys = self.file.once((self.name, "keys"), lambda: KeyIndex(self.words_))
+            found.append(keys.find(text, tag))
         return next((int(row) for row in found if row >= 0 and is_own[row]), -1)
 
     def _corpus_rows(self, corpus: WordIndex) -> np.ndarray:

@@ -17,7 +17,7 @@ from sklearn_compdist.phrases._phrase import Phrase
 from sklearn_compdist.phrases._roles import assign_roles
 from sklearn_compdist.phrases._trees import Trees
 
-_CHARACTERS_PER_BATCH = 1 << 20
+_CHARACTERS_PER_BATCH = 1 << 18, 1 << 22  # At least and at most.
 _PHRASES_PER_BATCH = 1 << 17
 
 
@@ -82,8 +82,12 @@ def _guessed(texts: Sequence[str], lexicon: Lexicon) -> Iterable[Trees]:
         trees, is_lemma = guess_trees(texts[batch], lexicon)
         return _with_roles(trees, np.where(is_lemma, trees.form_ids, -1), lexicon)
 
-    bounds = cuts(np.fromiter(map(len, texts), np.int64), _CHARACTERS_PER_BATCH) if texts else []
-    batches = list(starmap(slice, pairwise(bounds)))
+    if not texts:
+        return []
+    # Python's work is for each distinct form of a batch, so batches are as large as can be shared.
+    lengths, (least, most) = np.fromiter(map(len, texts), np.int64), _CHARACTERS_PER_BATCH
+    size = min(lengths.sum() // 4 + 1, most)
+    batches = list(starmap(slice, pairwise(cuts(lengths, max(size, least)))))
     return parallel_map(guess, batches, lexicon.n_jobs, "Parsing", share_memory=True)
 
 

@@ -1,9 +1,9 @@
 """Tag and parse English with the small model that comes with the package."""
 
-from array import array
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
+from struct import Struct
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from sklearn_compdist.text._guesser_words import WordTable
 
 MODEL_PATH = Path(__file__).with_name("_guesser.npz")
 _N_CACHED_FORMS = 2**18
+_pack = Struct(f"{2 * N_DESCRIBING + 1}h").pack
 
 
 class Guesser:
@@ -20,7 +21,7 @@ class Guesser:
 
     def __init__(self, table: WordTable, weights: np.ndarray, outputs: np.ndarray) -> None:
         self.table, self.weights, self.outputs = table, weights, outputs
-        self._describe = lru_cache(_N_CACHED_FORMS)(lambda form: array("h", table.describe(form)))
+        self._describe = lru_cache(_N_CACHED_FORMS)(lambda form: _pack(*table.describe(form)))
 
     def save(self, path: Path) -> None:
         entries = "\n".join([*self.table.words, *self.table.endings])

@@ -9,6 +9,7 @@ The training program takes the same steps with floats.
 """
 
 import numpy as np
+from numpy import uint64
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.text._guesser_words import (
@@ -195,9 +196,10 @@ def first_label(move: int) -> int:
 
 
 @kernel(inline="always")
-def row_of(feature: int, state: np.ndarray, focus: np.ndarray) -> int:
-    """The row of weights that a feature picks."""
-    return _FIRST_ROWS[feature] + state[focus[_TOKENS[feature]], _COLUMNS[feature]]
+def row_of(feature: int, state: np.ndarray, focus: np.ndarray) -> np.uint64:
+    """The row of weights that a feature picks. Unsigned indices spare a test for negative ones."""
+    at = uint64(feature)
+    return uint64(_FIRST_ROWS[at] + state[uint64(focus[uint64(_TOKENS[at])]), uint64(_COLUMNS[at])])
 
 
 @kernel(inline="always")
