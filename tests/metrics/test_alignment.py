@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 import sklearn_compdist as cd
 from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.experiments import make_model
-from sklearn_compdist.metrics import _alignment
+from sklearn_compdist.metrics import _alignment, _grid
 
 TEXTS = [
     "dog",
@@ -96,14 +96,15 @@ def slow_similarity(encoder, first, second):
 
 @pytest.mark.parametrize("form", ["plain", "compiled"])
 def test_it_follows_the_formula(best, form, monkeypatch):
-    monkeypatch.setattr(_alignment, "_multiply", getattr(_alignment._multiply, form))
+    for name in "_multiply", "_match":
+        monkeypatch.setattr(_grid, name, getattr(getattr(_grid, name), form))
     expected = [slow_similarity(best["words"], *pair) for pair in PAIRS]
     assert_allclose(best.predict(PAIRS), expected, atol=1e-4)
 
 
 def test_batches_change_nothing(best, monkeypatch):
     expected = best.predict(PAIRS)
-    monkeypatch.setattr(_alignment, "_CELLS_PER_BATCH", 500)
+    monkeypatch.setattr(_alignment, "_WORDS_PER_BATCH", 100)
     monkeypatch.setattr("sklearn_compdist.phrases._encoded.BATCH_ELEMENTS", 2000)
     assert_allclose(best.predict(PAIRS), expected, atol=1e-5)
 
@@ -123,7 +124,7 @@ def test_it_is_a_similarity(best, first, second):
 def test_very_long_texts_are_compared_by_their_sums(best, monkeypatch):
     sums = cd.AlignmentSimilarity(alignment=0).predict(encoded := best["words"].transform(PAIRS))
     aligned, is_short = best.predict(PAIRS), np.array([len(min(p, key=len)) == 3 for p in PAIRS])
-    monkeypatch.setattr(_alignment, "_MAX_CELLS", 8)
+    monkeypatch.setattr(_grid, "MAX_CELLS", 8)
     assert_allclose(best.predict(PAIRS), np.where(is_short, aligned, sums), atol=1e-5)
     assert best["similarity"].align(encoded[[11]]) == [[], []]
 
