@@ -37,10 +37,12 @@ def group_by(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows of non-negative integers, and which of them each row is."""
-    inverse = np.zeros(len(rows), np.int64)
+    codes, n_codes = np.zeros(len(rows), np.int64), 1
     for column in rows.T:
-        codes = inverse * (int(column.max(initial=0)) + 1) + column
-        _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+        if n_codes * (base := int(column.max(initial=0)) + 1) >= 2**63:
+            codes, n_codes = np.unique(codes, return_inverse=True)[1], len(rows)
+        codes, n_codes = codes * base + column, n_codes * base
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
     return rows[first], inverse
 
 

@@ -139,7 +139,7 @@ def _inner_by_matrices(
     for batch in slices(len(columns), _PHRASES_PER_PASS):
         _apply_product(first, second, needed, columns[batch], products[batch])
     release_pages(first, second)
-    return np.vecdot(rows[:, needed], products[: len(rows), : len(needed)])
+    return np.vecdot(rows.take(needed, axis=1), products[: len(rows), : len(needed)])
 
 
 @kernel(fastmath={"reassoc", "contract"})

@@ -173,7 +173,7 @@ class EncodedPhrases:
 
     def batches(self) -> Iterator[WordBatch]:
         """Yield each distinct phrase once, in batches of bounded size."""
-        ids = np.unique(self.index)
+        ids = np.flatnonzero(np.bincount(self.index.ravel()))
         bounds = cuts(self._n_words[ids] * self.n_features, BATCH_ELEMENTS)
         if len(bounds) > 2:  # Phrases with one head share its tensors.
             ids = ids[np.argsort(self.head_rows[ids], kind="stable")]

@@ -1,6 +1,5 @@
 """Turn what users pass as X into distinct phrases."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 from typing import Any
@@ -51,9 +50,10 @@ def distinct_items(X: Any) -> tuple[list[Any], np.ndarray]:
                 f"got {item!r:.200}."
                 + (" Fill missing texts with '', or drop their rows." if is_missing else "")
             )
-    ids: dict[Any, int] = defaultdict(count().__next__)
-    index = np.fromiter(map(ids.__getitem__, listed), np.intp, len(listed))
-    return list(ids), index.reshape(items.shape)
+    seen: dict[Any, int] = {}  # Hashing a Phrase is slow, and this does it once for each.
+    firsts = np.fromiter(map(seen.setdefault, listed, count()), np.intp, len(listed))
+    ids = np.cumsum(firsts == np.arange(len(listed))) - 1
+    return list(seen), ids[firsts].reshape(items.shape)
 
 
 def row_of(id_: int, index: np.ndarray) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from sklearn_compdist._arrays import ranges, slices, unit_rows
+from sklearn_compdist._arrays import distinct_rows, ranges, slices, unit_rows
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases._embedder import Embedder, Embedding, StaticEmbedder
@@ -63,7 +63,7 @@ class SenseEmbedder(Embedder):
             raise ValueError("This lexicon has no senses selected. Set PhraseEncoder's senses.")
         links, link_weights = context_links(words, inventory)
         # A word with no known neighbour has no context, and keeps its plain vector.
-        tokens = np.unique(links[0])
+        tokens = np.flatnonzero(np.bincount(links[0]))
         rows, own_rows = np.unique(words.rows[tokens], return_inverse=True)
         names = [lexicon.words[row] for row in rows.tolist()]
         senses = list(inventory.senses_of_all(names, lexicon.n_jobs).values())
@@ -80,10 +80,12 @@ class SenseEmbedder(Embedder):
         weights = np.where(is_head, self.head_weight, self.dependent_weight).astype(np.float64)
 
         n_plain, d = plain.table.shape
-        table = np.empty((n_plain + len(tokens), d), plain.table.dtype)
+        # The tokens of one sense may share a vector, and so whatever a composer builds from it.
+        is_shared = self.sense_vectors == "centroid" and self.temperature == 0
+        table = np.empty((n_plain + (0 if is_shared else len(tokens)), d), plain.table.dtype)
         table[:n_plain] = plain.table
         slots, labels, choices = plain.slots.copy(), plain.senses.copy(), []
-        slots[tokens] = np.arange(n_plain, len(table))
+        slots[tokens] = n_plain + np.arange(len(tokens))
         for batch in slices(len(tokens), max(32, _CONTEXT_ELEMENTS // d)):
             own = tokens[batch]
             vectors = mean_vectors(contexts, neighbours, rows=range(batch.start, batch.stop))
@@ -100,12 +102,13 @@ class SenseEmbedder(Embedder):
                 floor = -np.inf if inventory.background["signed"][0] else 0.0
                 mean = inventory.background["mean"].astype(np.float64)
                 _shift(vectors, table[plain.slots[own]], mean, weights[own] * suitability, floor)
-            table[n_plain:][batch] = vectors
-        if self.sense_vectors == "centroid" and self.temperature == 0:
-            # The tokens of one sense share a vector, and so whatever a composer builds from it.
-            keys = own_rows * (labels.max(initial=0) + 1) + labels[tokens]
-            _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-            slots[tokens] = n_plain + firsts[inverse]
+            if not is_shared:
+                table[n_plain:][batch] = vectors
+        if is_shared:
+            taken, inverse = distinct_rows(np.column_stack([own_rows, labels[tokens]]))
+            centroids = (senses[row].centroids[label] for row, label in taken.tolist())
+            table = np.vstack([table, *centroids], dtype=table.dtype)
+            slots[tokens] = n_plain + inverse
         return Embedding(table, slots, labels, choices)
 
 

@@ -84,8 +84,8 @@ class Trees:
         """Lay phrases end to end. No word has a row yet."""
         shapes: dict[Grammar, int] = defaultdict(count().__next__)
         forms: dict[str, int] = defaultdict(count().__next__)
-        shape_ids = np.array([shapes[phrase.grammar] for phrase in phrases])
-        words = chain.from_iterable([phrase.words for phrase in phrases])
+        shape_ids = np.array([shapes[phrase._grammar] for phrase in phrases])
+        words = chain.from_iterable([phrase._words for phrase in phrases])
         form_ids = np.fromiter(map(forms.__getitem__, words), np.int32)
         trees = cls.from_shapes(list(shapes), shape_ids)
         lengths = np.array([len(form) for form in forms])[form_ids]
