@@ -1,9 +1,12 @@
 """Small array routines that every subpackage needs."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import count
+from typing import Any, TypeVar
 
 import numpy as np
+
+T = TypeVar("T", bound=Hashable)
 
 
 def slices(length: int, size: int) -> list[slice]:
@@ -33,6 +36,14 @@ def group_by(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     for start, stop in zip([0, *starts.tolist()], [*starts.tolist(), len(keys)], strict=True):
         if stop > start:
             yield int(ordered[start]), order[start:stop]
+
+
+def number_distinct(keys: Iterable[T]) -> tuple[list[T], np.ndarray]:
+    """The distinct keys in order of first appearance, and the place of each key among them."""
+    seen: dict[T, int] = {}
+    firsts = np.fromiter(map(seen.setdefault, keys, count()), np.intp)
+    places = np.cumsum(firsts == np.arange(len(firsts))) - 1
+    return list(seen), places[firsts]
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

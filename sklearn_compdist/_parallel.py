@@ -1,7 +1,6 @@
 """Parallel work through joblib, with BLAS held to one thread."""
 
 import sys
-import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import cache, partial
 from itertools import islice
 from threading import Lock, current_thread, get_ident
+from time import perf_counter
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs, register_parallel_backend
@@ -109,9 +109,9 @@ def threads_if_slow(
 
     Quick calls mostly hold the GIL, so threads would only get in each other's way.
     """
-    results, deadline = list[R](), time.perf_counter() + 4 * _QUICK_SECONDS
+    results, deadline = list[R](), perf_counter() + 4 * _QUICK_SECONDS
     with single_blas_thread():
-        while len(results) < len(items) and time.perf_counter() < deadline:
+        while len(results) < len(items) and perf_counter() < deadline:
             results.append(function(items[len(results)]))
             deadline += _QUICK_SECONDS
     rest = parallel_map(function, items[len(results) :], n_jobs, description, share_memory=True)

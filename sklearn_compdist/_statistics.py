@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_array, check_random_state, check_scalar, column_or_1d, gen_batches
+from sklearn.utils import check_array, check_random_state, check_scalar, column_or_1d
+
+from sklearn_compdist._arrays import slices
 
 N_RESAMPLES = 9999
 _DECIMALS = 10
@@ -61,7 +63,7 @@ def resample_spearman(
     ties = [_count_values(values, np.arange(n_pairs)) for values in similarities]
 
     rho = np.zeros((len(similarities), n_resamples))
-    for block in gen_batches(n_resamples, max(8, _BLOCK_ELEMENTS // n_pairs)):
+    for block in slices(n_resamples, max(8, _BLOCK_ELEMENTS // n_pairs)):
         draws = _draw_pairs(generator, n_pairs, block.stop - block.start)
         rating_ranks, rating_spread = _centred_ranks(rating_counts @ draws)
         rank_sums = (rating_counts.T @ rating_ranks) * draws

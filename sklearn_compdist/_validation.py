@@ -1,10 +1,12 @@
 """Checks and parameter handling that several estimators share."""
 
 from collections.abc import Callable, Collection
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.utils import check_scalar
 
 MAX_DENSE_BYTES = 8 << 30
 
@@ -13,6 +15,16 @@ def check_option(value: Any, name: str, options: Collection[str | None]) -> None
     """Refuse a parameter that is not one of `options`."""
     if not (value is None or isinstance(value, str)) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}.")
+
+
+def check_number(value: Any, name: str, most: float = np.inf, *, positive: bool = False) -> None:
+    """Refuse a parameter that is not a finite number from 0, or from above 0, up to `most`."""
+    check_scalar(value, name, Real)
+    if not (0 < value <= most and value < np.inf) and (positive or value != 0):
+        bounds = "above 0" if positive else "0 or more"
+        if most < np.inf:
+            bounds = f"above 0 and at most {most}" if positive else f"from 0 to {most}"
+        raise ValueError(f"{name} must be {bounds}, got {value}.")
 
 
 def check_dense_size(shape: tuple[int, ...], dtype: Any, what: str, remedy: str) -> None:

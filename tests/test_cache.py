@@ -132,3 +132,11 @@ def test_cache_is_private(cold_cache):
 
 def test_fingerprint_follows_parameters():
     assert fingerprint(KMeans(2)) == fingerprint(KMeans(2, verbose=1)) != fingerprint(KMeans(3))
+
+
+def test_an_array_that_is_in_use_is_not_mapped_again(cold_cache):
+    held = cached(("key",), lambda: {"a": np.arange(5), "b": np.ones(2)}, mapped=True)["a"]
+    forget()
+    assert np.shares_memory(held, cached(("key",), pytest.fail, mapped=True)["a"])
+    clear_cache()
+    assert_array_equal(cached(("key",), lambda: {"a": np.zeros(5)}, mapped=True)["a"], 0)

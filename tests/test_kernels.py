@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sklearn_compdist import _bytes, _kernels
 from sklearn_compdist._kernels import Kernel, kernel
-from sklearn_compdist.text import Interner, as_data, guess_parse, is_punctuation, tokenise
+from sklearn_compdist.text import Interner, as_data, guess_parse, is_punctuation, scan_text
 
 PIECES = ["Dr", "dog", "e.g", "1,000", "é", "猫", "internationalisation", *" \n\r.?\"“”'-,\0\ud800"]
 
@@ -27,7 +27,7 @@ def both_ways(job):
 def test_text_is_read_alike_by_plain_and_compiled_kernels(text, pretokenized):
     def read():
         data, forms = as_data(text), Interner(2, 4)
-        scan = tokenise(data, "wrapped", pretokenized)
+        scan = scan_text(data, "wrapped", pretokenized)
         ids = forms.add(data, scan.starts, scan.stops)
         parse = guess_parse(list(forms.table()), ids[:5], [0])
         return *scan, ids, is_punctuation(forms.table()), *parse
@@ -37,7 +37,7 @@ def test_text_is_read_alike_by_plain_and_compiled_kernels(text, pretokenized):
 
 def test_a_table_begun_in_plain_python_serves_compiled_code():
     data, forms = as_data("a dog of some internationalisation"), Interner()
-    scan = tokenise(data, "lines", False)
+    scan = scan_text(data, "lines", False)
     plain, compiled = both_ways(lambda: forms.add(data, scan.starts, scan.stops).tolist())
     assert plain == compiled == [0, 1, 2, 3, 4]
 

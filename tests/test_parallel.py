@@ -26,6 +26,7 @@ from sklearn_compdist import (
     WardPearsonSenseInducer,
     _cache,
     _pages,
+    _parallel,
     clear_cache,
     spearman_scorer,
 )
@@ -365,3 +366,17 @@ def test_scheduler_errors(monkeypatch, capsys):
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert main(["demo", "--scheduler", address]) == 1
         assert "pip install distributed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("seconds", "n_here"), [(0.0, 6), (1.0, 1)])
+def test_only_slow_calls_go_to_threads(monkeypatch, seconds, n_here):
+    clock = [0.0]
+    monkeypatch.setattr(_parallel, "perf_counter", lambda: clock[0])
+
+    def work(item):
+        clock[0] += seconds
+        return item, threading.get_ident()
+
+    items, threads = zip(*_parallel.threads_if_slow(work, range(6), 2, "Working"), strict=True)
+    assert items == tuple(range(6))
+    assert threads.count(threading.get_ident()) == n_here

@@ -17,7 +17,7 @@ from sklearn_compdist import experiments
 from sklearn_compdist._validation import check_option
 from sklearn_compdist._wording import printable
 from sklearn_compdist.cli._console import print_json
-from sklearn_compdist.cli._options import add_model_options, open_corpus
+from sklearn_compdist.cli._options import add_model_options, open_corpus, user_path
 from sklearn_compdist.cli._outputs import check_outputs, write_output
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.datasets import Task, load_tasks
@@ -59,7 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "word1=cue,word2=target,rating=5",
     )
     for name, purpose in _OUTPUTS.items():
-        parser.add_argument(f"--{name}", type=_path, metavar="FILE", help=purpose)
+        parser.add_argument(f"--{name}", type=user_path, metavar="FILE", help=purpose)
     parser.add_argument(
         "--overwrite", action="store_true", help="replace files that this command did not write"
     )
@@ -69,8 +69,8 @@ def run(arguments: Namespace) -> None:
     # All that can be refused is refused before the long work starts.
     models = _models(arguments.models, arguments.preset)
     outputs = {f"--{name}": path for name in _OUTPUTS if (path := getattr(arguments, name))}
-    inputs = list(map(_path, arguments.ratings))
-    check_outputs(outputs, inputs, _path(arguments.corpus), arguments.overwrite)
+    inputs = list(map(user_path, arguments.ratings))
+    check_outputs(outputs, inputs, user_path(arguments.corpus), arguments.overwrite)
     corpus = open_corpus(arguments.corpus)
     load = partial(load_tasks, pattern=arguments.pattern, columns=arguments.columns)
     tasks = [task for path in arguments.ratings for task in load(path).values()]
@@ -107,10 +107,6 @@ def _columns(text: str) -> dict[str, Any]:
             raise ArgumentTypeError(f"expected NAME=COLUMN, as in rating=score, got {item!r}")
         named.setdefault(name, []).append(int(column) if column.isdecimal() else column or None)
     return {name: found[0] if len(found) == 1 else found for name, found in named.items()}
-
-
-def _path(text: str) -> Path:
-    return Path(text).expanduser()
 
 
 def _models(names: list[str] | None, preset: str) -> list[str] | None:

@@ -8,9 +8,13 @@ from sklearn_compdist.experiments import PRESETS
 from sklearn_compdist.lexicon import Lexicon
 
 
+def user_path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
 def open_corpus(path: str) -> Corpus | Lexicon:
     """Open what `--corpus` names."""
-    is_lexicon = path == "english" or Path(path).expanduser().is_file()
+    is_lexicon = path == "english" or user_path(path).is_file()
     return Lexicon.load(path) if is_lexicon else Corpus.load(path)
 
 

@@ -1,7 +1,6 @@
 """Show the senses of words."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from sklearn.utils import check_scalar
@@ -9,7 +8,7 @@ from sklearn.utils import check_scalar
 from sklearn_compdist import experiments
 from sklearn_compdist._output import check_output
 from sklearn_compdist.cli._console import print_json
-from sklearn_compdist.cli._options import add_model_options, open_corpus
+from sklearn_compdist.cli._options import add_model_options, open_corpus, user_path
 from sklearn_compdist.cli._outputs import check_outputs, write_output
 from sklearn_compdist.cli._tables import (
     format_change,
@@ -38,9 +37,6 @@ _EXAMPLES_AMONG = 8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    def path(text: str) -> Path:
-        return Path(text).expanduser()
-
     add_model_options(parser)
     add = parser.add_argument
     add("words", nargs="+", metavar="WORD", help="as in draw or draw/VERB")
@@ -55,10 +51,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--by", metavar="COLUMN", help="give the shares for each value of the documents' column")
     add("--bins", type=int, metavar="WIDTH", help="group a numeric column, as 10 gives decades")
     add("--change", nargs=2, metavar=("A", "B"), help="rank the words by change between two values")
-    add("--csv", type=path, metavar="FILE", help="write every occurrence with its sense")
-    add("--report", type=path, metavar="FILE", help="write one HTML page")
-    add("--save", type=path, metavar="FILE", help="write the senses")
-    add("--load", type=path, metavar="FILE", help="use saved senses, with their names")
+    add("--csv", type=user_path, metavar="FILE", help="write every occurrence with its sense")
+    add("--report", type=user_path, metavar="FILE", help="write one HTML page")
+    add("--save", type=user_path, metavar="FILE", help="write the senses")
+    add("--load", type=user_path, metavar="FILE", help="use saved senses, with their names")
     add("--overwrite", action="store_true", help="replace files that this command did not write")
 
 
@@ -107,7 +103,7 @@ def _run_paper(arguments: Namespace, corpus: Corpus | Lexicon, errors: list[str]
 def _run(arguments: Namespace, corpus: Corpus | Lexicon, errors: list[str]) -> None:
     outputs = {f"senses --{n}": path for n in ("csv", "report") if (path := getattr(arguments, n))}
     inputs = [path for path in (arguments.load, arguments.save) if path]
-    check_outputs(outputs, inputs, Path(arguments.corpus).expanduser(), arguments.overwrite)
+    check_outputs(outputs, inputs, user_path(arguments.corpus), arguments.overwrite)
     if arguments.save:
         check_output(arguments.save, SENSES_FILE, overwrite=arguments.overwrite)
     if arguments.report:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sklearn_compdist.text import Interner, StringTable, distinct_rows, join_tables
+from sklearn_compdist.text import Interner, StringTable, join_tables, number_rows
 
 MAX_SENTENCE_TOKENS = 2**15 - 1  # a head is an int16 offset
 MAX_SENTENCE_BYTES = 2**25
@@ -88,7 +88,7 @@ def encode(*columns: tuple[StringTable, np.ndarray]) -> tuple[StringTable, np.nd
 
     The given tables may repeat strings, in any order.
     """
-    ids, rows = distinct_rows(np.column_stack([ids.astype(np.int32) for _, ids in columns]))
+    ids, rows = number_rows(np.column_stack([ids.astype(np.int32) for _, ids in columns]))
     joined = join_tables([table for table, _ in columns], rows)
     distinct = Interner()
     ids = distinct.add_table(joined).take(ids)

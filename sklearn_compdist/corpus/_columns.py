@@ -1,5 +1,6 @@
 """What a corpus holds."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,11 @@ class Columns(WordIndex):
     def tokens(self) -> np.ndarray:
         """The type id of each token, as int32. A type is a distinct form, lemma and tag."""
         return self._arrays["tokens"]
+
+    @property
+    def types(self) -> Sequence[str]:
+        """The form, lemma and tag of each type id, with tabs between them."""
+        return self._types
 
     @property
     def type_words(self) -> np.ndarray:

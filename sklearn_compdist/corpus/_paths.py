@@ -2,11 +2,12 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
+
+from sklearn_compdist._compression import uncompressed_name
 
 StrPath = str | PathLike[str]
 Paths = StrPath | Iterable[StrPath]
@@ -41,7 +42,7 @@ def expand(paths: Paths) -> Iterator[Expansion]:
 
 def plain_name(path: Path) -> str:
     """Return a file's name in lower case, without the suffix of its compression."""
-    return re.sub(r"\.(gz|bz2|xz)$", "", path.name.lower())
+    return uncompressed_name(path).name.lower()
 
 
 def _matches(path: Path) -> list[Path]:

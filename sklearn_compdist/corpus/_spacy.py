@@ -27,7 +27,7 @@ from sklearn_compdist.corpus._reading import Metadata, Reading, batches, in_memo
 from sklearn_compdist.corpus._sources import Span
 from sklearn_compdist.corpus._text import TextReader, check_collection
 from sklearn_compdist.exceptions import FormatError
-from sklearn_compdist.text import StringTable, distinct_rows
+from sklearn_compdist.text import StringTable, number_rows
 
 BATCH_TOKENS = 2**18
 _ATTRIBUTES = ("ORTH", "LEMMA", "POS", "DEP", "HEAD", "SENT_START", "IS_SPACE", "SPACY")
@@ -218,7 +218,7 @@ def _from_docs(pieces: list[_Piece]) -> Chunk:
         )
 
     def column(index: int) -> tuple[StringTable, np.ndarray]:
-        ids, keys = distinct_rows(table[tokens, index, None].view(np.uint64))
+        ids, keys = number_rows(table[tokens, index, None].view(np.uint64))
         strings = docs[0].vocab.strings
         return clean([strings[key] or "_" for key in keys.ravel().tolist()]), ids
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from sklearn_compdist.text import TAGS
+
 UNIVERSAL = "universal"
-_UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
 # For each tag set, a regular expression for the tags behind each coarse tag.
 _TAG_SETS = {
-    UNIVERSAL: {tag: tag for tag in _UNIVERSAL_TAGS.split()},
+    UNIVERSAL: {tag: tag for tag in TAGS},
     # The Penn Treebank, and its variants in OntoNotes, TreeTagger and Sketch Engine.
     "english": {
         "NOUN": "(NN|NNP|NP)S?Z?",

@@ -33,7 +33,7 @@ from sklearn_compdist.text import (
     as_data,
     is_punctuation,
     join_tables,
-    tokenise,
+    scan_text,
 )
 
 BATCH_ITEMS = 2**22  # characters or tokens
@@ -67,7 +67,7 @@ def choose_layout(layout: str, head: str) -> str:
         )
         if 3 * n_broken > len(widths):
             return "wrapped"
-    n_sentences = len(tokenise(as_data(head), "paragraphs", False).sentence_lengths)
+    n_sentences = len(scan_text(as_data(head), "paragraphs", False).sentence_lengths)
     return "paragraphs" if n_sentences > 1.1 * len(widths) else "lines"
 
 
@@ -88,7 +88,7 @@ class TextReader(Reader):
     def read_texts(self, texts: list[str], headers: list[str]) -> Chunk:
         """Read texts between which no sentence runs on. Each has a header, which may be empty."""
         data = as_data("\n\n".join(texts).replace("\0", " "))
-        tokens = tokenise(data, self.layout, self.pretokenized)
+        tokens = scan_text(data, self.layout, self.pretokenized)
         if tokens.fault >= 0:
             raise FormatError(f"{_LONG_TOKEN}, or holds a lone surrogate")
         return _encode_texts(data, tokens, texts, headers)
@@ -100,7 +100,7 @@ class TextReader(Reader):
     def scan(self, span: Span) -> tuple[np.ndarray, Scan]:
         """Return the bytes of a span and its tokens, or refuse it."""
         data = span.read(PADDING)
-        tokens = tokenise(data, self.layout, self.pretokenized)
+        tokens = scan_text(data, self.layout, self.pretokenized)
         if tokens.fault >= 0 and data[tokens.fault] == 0:
             cause = "a NUL byte shows that this is not plain text, or that it is UTF-16"
             span.refuse(cause, tokens.fault)
@@ -170,7 +170,7 @@ def _from_strings(
         for character in _LINE_BREAKS:
             texts = [text.replace(character, " ") if character in text else text for text in texts]
     data = as_data("\n\n".join(texts))
-    tokens = tokenise(data, "wrapped" if split else "lines", pretokenized)
+    tokens = scan_text(data, "wrapped" if split else "lines", pretokenized)
     if tokens.fault >= 0:
         number = first + np.searchsorted(_text_starts(texts), tokens.fault, "right") - 1
         raise FormatError(

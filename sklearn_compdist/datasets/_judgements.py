@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_compdist._arrays import number_distinct
 from sklearn_compdist.datasets import _cells
-from sklearn_compdist.datasets._bunch import Ratings, number
+from sklearn_compdist.datasets._bunch import Ratings
 from sklearn_compdist.datasets._columns import Columns
 from sklearn_compdist.datasets._layout import Layout, find_layout
 from sklearn_compdist.datasets._tables import Table
@@ -122,7 +123,7 @@ def _one_rating_per_row(table: Table, names: list[str], raters: list[int]) -> Ta
 
 def _read(table: Table, columns: list[int], read: Callable[[Any], Any]) -> tuple[list, np.ndarray]:
     """Read each distinct cell, or tuple of cells, and give each row's place among the results."""
-    distinct, ids = number(map(itemgetter(*columns), table.records))
+    distinct, ids = number_distinct(map(itemgetter(*columns), table.records))
     results: list[Any] = []
     try:
         for cells in distinct:

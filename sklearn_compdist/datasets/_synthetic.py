@@ -13,8 +13,9 @@ from numpy.random import RandomState
 from numpy.typing import NDArray
 from sklearn.utils import Bunch, check_random_state, check_scalar
 
+from sklearn_compdist._arrays import number_distinct
 from sklearn_compdist.corpus import Corpus
-from sklearn_compdist.datasets._bunch import Judgement, to_bunch
+from sklearn_compdist.datasets._bunch import Ratings, to_bunch
 from sklearn_compdist.datasets._sentences import SentenceWriter
 from sklearn_compdist.datasets._world import TOPICS, Event, Kind, Words, planted_senses
 from sklearn_compdist.phrases import Phrase
@@ -205,7 +206,7 @@ def _noun_items(slot: str, rng: RandomState) -> Iterator[_Item]:
                 yield _Item(phrase, phrases(others[rng.randint(len(others))])[0], similarity)
 
 
-def _rate(items: list[_Item], rng: RandomState) -> list[Judgement]:
+def _rate(items: list[_Item], rng: RandomState) -> Ratings:
     """Rate each item from 1 to 7, with noise for the item, the rater and the single rating."""
     ratings = (
         np.array([[1 + 6 * item.similarity] for item in items])
@@ -213,8 +214,8 @@ def _rate(items: list[_Item], rng: RandomState) -> list[Judgement]:
         + rng.normal(0, 0.4, _N_RATERS)
         + rng.normal(0, 1.1, (len(items), _N_RATERS))
     )
-    return [
-        Judgement(first, second, rating, f"simulated{rater}", similarity == _SAME_SENSE)
-        for (first, second, similarity), row in zip(items, ratings.round().clip(1, 7), strict=True)
-        for rater, rating in enumerate(row, 1)
-    ]
+    pairs, pair_ids = number_distinct(item[:2] for item in items)
+    raters = np.array([f"simulated{rater + 1}" for rater in range(_N_RATERS)] * len(items), object)
+    marks = np.repeat([item.similarity == _SAME_SENSE for item in items], _N_RATERS)
+    values = ratings.round().clip(1, 7).ravel()
+    return Ratings(pairs, pair_ids.repeat(_N_RATERS), values, raters, marks)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Bunch, check_consistent_length
 
-from sklearn_compdist._arrays import group_by
+from sklearn_compdist._arrays import group_by, number_distinct
 from sklearn_compdist._statistics import N_RESAMPLES, number_labels, pair_means, resample_spearman
-from sklearn_compdist.datasets._bunch import number, phrase_key
+from sklearn_compdist.datasets._bunch import phrase_key
 from sklearn_compdist.metrics import high_low_test, human_agreement, spearman
 
 
@@ -62,7 +62,7 @@ class Task(ABC):
         check_consistent_length(self.data, self.target, groups)
         if groups is None:
             rows = self.data.reshape(len(self.data), -1)
-            groups = number(frozenset(map(phrase_key, row)) for row in rows)[1]
+            groups = number_distinct(frozenset(map(phrase_key, row)) for row in rows)[1]
         self.groups = number_labels(groups, "groups")
 
     @abstractmethod

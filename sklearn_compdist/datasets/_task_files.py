@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.utils import Bunch
 
+from sklearn_compdist._arrays import number_distinct
 from sklearn_compdist._tables import uncompressed_name
 from sklearn_compdist.datasets import _cells
-from sklearn_compdist.datasets._bunch import number
 from sklearn_compdist.datasets._columns import Columns, check_columns, field_of
 from sklearn_compdist.datasets._ratings import choose, read_sets, read_tables
 from sklearn_compdist.datasets._tables import Row, Table
@@ -157,8 +157,8 @@ def _relpron(table: Table, name: str) -> list[Ranking]:
             )
         role, term, head, first, _, second, _ = match.groups()
         right.append((Phrase(noun=term), _clause(role, head, first, second)))
-    terms, term_ids = number(term for term, _ in right)
-    clauses, clause_ids = number(clause for _, clause in right)
+    terms, term_ids = number_distinct(term for term, _ in right)
+    clauses, clause_ids = number_distinct(clause for _, clause in right)
     if len(terms) * len(clauses) > MAX_RANKED_PAIRS:
         raise table.error(f"its terms and clauses make more than {MAX_RANKED_PAIRS:,} pairs")
     target = np.zeros((len(terms), len(clauses)), int)
@@ -193,7 +193,7 @@ def _compounds(table: Table, name: str) -> list[Compositionality]:
         pairs = [(first, second) for first, second, _ in rated]
         ratings = np.array([rating for _, _, rating in rated])
         return Compositionality(
-            Bunch(name=name, data=_pairs(pairs), target=ratings, groups=number(pairs)[1])
+            Bunch(name=name, data=_pairs(pairs), target=ratings, groups=number_distinct(pairs)[1])
         )
 
     rows = _read_rows(table, _COMPOUND_COLUMNS, read)

@@ -8,9 +8,8 @@ from scipy.stats import rankdata
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from sklearn_compdist._arrays import group_by
+from sklearn_compdist._arrays import group_by, number_distinct
 from sklearn_compdist._statistics import N_RESAMPLES, check_vector, round_ties
-from sklearn_compdist.datasets._bunch import number
 from sklearn_compdist.datasets._task import RatedPairs, Task
 
 
@@ -34,7 +33,7 @@ class Ranking(Task):
     n_resamples = N_RESAMPLES
 
     def __init__(self, data: Any, target: Any, *, name: str = "ranking") -> None:
-        terms, groups = number(np.asarray(data, object)[:, 0])
+        terms, groups = number_distinct(np.asarray(data, object)[:, 0])
         super().__init__(data, target, groups=groups, name=name)
         if not np.isin(self.target, (0, 1)).all():
             raise ValueError("target must hold 1 for a right candidate and 0 for a wrong one.")
@@ -42,7 +41,7 @@ class Ranking(Task):
             raise ValueError(f"The term {str(terms[n_right.argmin()])!r} has no right candidate.")
 
     def score(self, X: np.ndarray, y: np.ndarray, predictions: np.ndarray) -> float:
-        return float(_average_precisions(number(X[:, 0])[1], y, predictions).mean())
+        return float(_average_precisions(number_distinct(X[:, 0])[1], y, predictions).mean())
 
     def resample(self, predictions: np.ndarray) -> np.ndarray:
         n_terms = self.groups.max() + 1

@@ -7,8 +7,9 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from sklearn_compdist.compose import Composer
+from sklearn_compdist.inspection._links import encoder_of
 from sklearn_compdist.metrics import Match
-from sklearn_compdist.phrases import ROLES, PhraseEncoder, WordBatch
+from sklearn_compdist.phrases import ROLES, WordBatch
 from sklearn_compdist.senses import Sense, SenseInventory, describe_senses
 
 
@@ -123,20 +124,14 @@ def explain(pipeline: Pipeline, first: Any, second: Any) -> Explanation:
     >>> verb.word, verb.context
     ('draw/VERB', ['show/NOUN', 'crowd/NOUN'])
     """
-    if not isinstance(pipeline, Pipeline) or not isinstance(pipeline[0], PhraseEncoder):
-        raise TypeError(
-            f"explain takes a Pipeline that starts with a PhraseEncoder, got {pipeline!r:.80}."
-        )
-    pair = np.empty((1, 2), object)
-    pair[0, 0], pair[0, 1] = first, second
+    encoder, pair = encoder_of(pipeline), np.fromiter([first, second], object)[None]
     steps = (getattr(step, "composer_", step) for _, step in pipeline.steps)
     composer = next((step for step in steps if isinstance(step, Composer)), None)
-    batches = (next(pipeline[0].transform(side).batches()) for side in pair.T)
+    batches = (next(encoder.transform(side).batches()) for side in pair.T)
     phrases = [list(_words(batch, composer)) for batch in batches]
     if hasattr(pipeline[-1], "align"):
-        for words, matches in zip(
-            phrases, pipeline[-1].align(pipeline[0].transform(pair)), strict=True
-        ):
+        aligned = pipeline[-1].align(encoder.transform(pair))
+        for words, matches in zip(phrases, aligned, strict=True):
             for place, match in enumerate(matches):
                 words[place] = words[place]._replace(match=match)
     return Explanation(float(pipeline.predict(pair)[0]), phrases)

@@ -7,28 +7,25 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from sklearn_compdist.lexicon import Lexicon
-from sklearn_compdist.phrases import ROLES, PhraseEncoder, Trees
+from sklearn_compdist.phrases import ARGUMENT_ROLES, ROLES, PhraseEncoder, Trees
 from sklearn_compdist.text import TAGS
 
-_ARGUMENTS = ("subject", "object", "indirect_object")
 _GAPS = {"subject_relative": "subject", "object_relative": "object"}
 _SHARPNESS = 7.0
 
 
-def read_text(pipeline: Pipeline, text: Any) -> tuple[Trees, Lexicon]:
-    """The composed words of one text as the pipeline reads them, and the pipeline's lexicon."""
+def encoder_of(pipeline: Pipeline) -> PhraseEncoder:
     if not isinstance(pipeline, Pipeline) or not isinstance(pipeline[0], PhraseEncoder):
         raise TypeError(
             f"A question takes a Pipeline that starts with a PhraseEncoder, got {pipeline!r:.80}."
         )
-    words = pipeline[0].transform(np.fromiter([text], object)).trees.composed()
-    return words, pipeline[0].lexicon_
+    return pipeline[0]
 
 
-def lemma_of(word: str) -> str:
-    """A word such as "draw/VERB" without its tag."""
-    lemma, _, tag = word.rpartition("/")
-    return lemma if lemma and tag in TAGS else word
+def read_text(pipeline: Pipeline, text: Any) -> tuple[Trees, Lexicon]:
+    """The composed words of one text as the pipeline reads them, and the pipeline's lexicon."""
+    encoder = encoder_of(pipeline)
+    return encoder.transform(np.fromiter([text], object)).trees.composed(), encoder.lexicon_
 
 
 def find_links(words: Trees) -> Iterator[tuple[int, str, int]]:
@@ -41,7 +38,7 @@ def find_links(words: Trees) -> Iterator[tuple[int, str, int]]:
         elif role == "subject" and tags[head] == "ADJ":  # "The soup is hot" is about hot soup.
             head, role, filler = filler, "adjective", head
         if (
-            (role in _ARGUMENTS and (tags[head], tags[filler]) == ("VERB", "NOUN"))
+            (role in ARGUMENT_ROLES and (tags[head], tags[filler]) == ("VERB", "NOUN"))
             or (role == "adjective" and (tags[head], tags[filler]) == ("NOUN", "ADJ"))
             or (role == "modifier" and tags[head] == tags[filler] == "NOUN")
         ):

@@ -10,8 +10,9 @@ from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.exceptions import UnknownWordError
-from sklearn_compdist.inspection._links import lemma_of, read_text
+from sklearn_compdist.inspection._links import read_text
 from sklearn_compdist.phrases import Phrase
+from sklearn_compdist.text import without_tag
 
 _SHORTLIST = 200
 
@@ -64,7 +65,7 @@ def _near_words(pipeline: Pipeline, text: Any, n: int) -> list[str]:
     if not len(rows := words.rows[words.rows >= 0]):
         raise UnknownWordError(f"No word of {str(text)[:80]!r} has a vector.")
     total = unit_rows(lexicon.vectors[rows]).sum(axis=0, keepdims=True)
-    own = {lemma_of(lexicon.words[row]) for row in rows}
+    own = {without_tag(lexicon.words[row]) for row in rows}
     # The text's own words may come up in several parts of speech.
     found = lexicon.space.kneighbors(total, n + 4 * len(own))[0][0]
-    return [word for row in found if lemma_of(word := lexicon.words[row]) not in own][:n]
+    return [word for row in found if without_tag(word := lexicon.words[row]) not in own][:n]

@@ -9,10 +9,10 @@ from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import unit_rows
 from sklearn_compdist.exceptions import UnknownWordError
-from sklearn_compdist.inspection._links import find_links, lemma_of, mutual_information, read_text
+from sklearn_compdist.inspection._links import find_links, mutual_information, read_text
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases import Trees
-from sklearn_compdist.text import TAGS, fold
+from sklearn_compdist.text import TAGS, fold, without_tag
 
 _SHORTLIST = 500
 _FIT_WEIGHT, _OVERLAP_WEIGHT = 0.2, 1.5
@@ -77,12 +77,12 @@ def _find_target(words: Trees, lexicon: Lexicon, word: str | None) -> int:
     if word is None:
         target = int(np.argmax(words.heads == 0))
     else:
-        wanted = fold(lemma_of(check_scalar(word, "word", str)).strip())
+        wanted = fold(without_tag(check_scalar(word, "word", str)).strip())
         names = (
             (form, lexicon.words[row] if row >= 0 else form)
             for form, row in zip(forms, words.rows, strict=True)
         )
-        found = [i for i, own in enumerate(names) if wanted in (fold(lemma_of(x)) for x in own)]
+        found = [i for i, own in enumerate(names) if wanted in (fold(without_tag(x)) for x in own)]
         if not found:
             raise ValueError(f"The word {word!r} is not among those of the text: {forms[:20]}.")
         target = found[0]
@@ -99,7 +99,7 @@ def _same_tag_neighbors(
     tag = lexicon.words[row].rpartition("/")[2]
     tagged = lexicon.rows_with_tag(tag if tag in TAGS else TAGS[words.tags[target]])
     found, cosines = lexicon.space.kneighbors(lexicon.vectors[[row]], len(lexicon.vectors))
-    own = f"{lemma_of(lexicon.words[row])} "
+    own = f"{without_tag(lexicon.words[row])} "
     rows = [
         each for each in tagged[tagged >= 0].tolist() if not lexicon.words[each].startswith(own)
     ]

@@ -24,7 +24,7 @@ def role_fit(
 
     vectors, key = lexicon.vectors, lexicon._words_key
     tag = "ADJ" if role == "adjective" else "NOUN"
-    scales = memoized(("inverse lengths", key), lambda: _inverse_lengths(vectors), 4 * len(vectors))
+    scales = lexicon.space.inverse_lengths
 
     def density(
         table: np.ndarray, words: np.ndarray, weights: np.ndarray, rows: np.ndarray
@@ -55,10 +55,6 @@ def role_fit(
     at_large = on_demand(("at large", key, tag, sharpness), len(vectors), fillers, density_at_large)
     evidence /= np.where(at_large > 0, at_large, 1)
     return np.log((evidence + PRIOR_COUNT) / (totals + PRIOR_COUNT))[inverse] / sharpness
-
-
-def _inverse_lengths(vectors: np.ndarray) -> np.ndarray:
-    return 1 / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-15)
 
 
 def background_rows(lexicon: "Lexicon", tag: str) -> np.ndarray:

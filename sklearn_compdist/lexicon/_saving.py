@@ -23,7 +23,7 @@ from sklearn_compdist.lexicon._file import LEXICON, write_arrays
 from sklearn_compdist.lexicon._fit import background_rows
 from sklearn_compdist.lexicon._packing import pack_by_word, pack_matrix
 from sklearn_compdist.lexicon._stored import phrase_key
-from sklearn_compdist.text import CONTENT_TAGS, TAGS, StringTable
+from sklearn_compdist.text import CONTENT_TAGS, TAGS, StringTable, without_tag
 
 _FUNCTION_WORDS_AMONG = 2000  # The most frequent words.
 _NEIGHBORS = 21
@@ -114,12 +114,9 @@ def rows_of_words(lexicon: Lexicon, words: Iterable[str], rows: Iterable[int] = 
     """`rows`, the words in all their readings, and the function words that sentences need."""
     kept, any_tag = set(rows), set[int]()
     for word in words:
-        is_tagged = word.rpartition("/")[2].upper() in TAGS and "/" in word
         # Pretrained vectors may have another for a word at the start of a sentence.
-        found = {lexicon.find(word, tag) for tag in (None, *TAGS)} | {
-            lexicon.find(word.capitalize())
-        }
-        (kept if is_tagged else any_tag).update(found)
+        found = [lexicon.find(word.capitalize()), *(lexicon.find(word, t) for t in (None, *TAGS))]
+        (kept if without_tag(word) != word else any_tag).update(found)
     kept = (kept | any_tag) - {-1}
     if not kept:
         raise UnknownWordError("No word of the vocabulary has a vector.")

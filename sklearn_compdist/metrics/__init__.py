@@ -18,6 +18,10 @@ from sklearn_compdist.metrics._similarity import CosineSimilarity, PearsonSimila
 from sklearn_compdist.metrics._substitution import SubstitutionSimilarity
 from sklearn_compdist.metrics._target_word import TargetWordSimilarity
 
+# isort: split
+# Building blocks for the other subpackages, which the API reference leaves out.
+from sklearn_compdist.metrics._significance import split_high_low as split_high_low
+
 __all__ = [
     "AlignmentSimilarity",
     "ConfusionSimilarity",

@@ -1,14 +1,13 @@
 """A similarity that matches the words of two texts, in their roles."""
 
 from itertools import pairwise
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import cuts
 from sklearn_compdist._parallel import parallel_map
+from sklearn_compdist._validation import check_number
 from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.metrics._grid import MAX_CELLS, Grid
 from sklearn_compdist.metrics._substitution import (
@@ -141,10 +140,8 @@ class AlignmentSimilarity(WordLevelSimilarity):
         return Needs(fillers=self.substitution > 0, spreads=True)
 
     def _check_pairs(self, X: Any) -> EncodedPhrases:
-        if not 0 <= check_scalar(self.alignment, "alignment", Real) <= 1:
-            raise ValueError(f"alignment must be from 0 to 1, got {self.alignment}.")
-        if not 0 <= check_scalar(self.substitution, "substitution", Real) <= 100:
-            raise ValueError(f"substitution must be from 0 to 100, got {self.substitution}.")
+        check_number(self.alignment, "alignment", 1)
+        check_number(self.substitution, "substitution", 100)
         pairs = super()._check_pairs(X)
         if self.substitution:
             require_corpus(pairs)

@@ -145,7 +145,9 @@ class Grid:
         scales[self.is_known] = self.lexicon.spreads(words.rows[self.is_known]) ** -0.5
         for cells, swaps in (self._swaps(), self._gap_fits()) if substitution else ():
             cosines[cells] = 1 - np.maximum(1 - cosines[cells], 0) * np.exp(-substitution * swaps)
-        by_word = self.offsets, scales, words.heads, words.roles, words.is_negated
+        # Two lone words have no roles to differ in, as "dog" and "dog?" would.
+        roles = words.roles * (self.lengths.max(axis=1) > 1).repeat(self.lengths.sum(axis=1))
+        by_word = self.offsets, scales, words.heads, roles, words.is_negated
         return _match(cosines, self.bounds, *by_word)
 
     def _dependents(self, role: str) -> np.ndarray:

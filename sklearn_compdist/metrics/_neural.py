@@ -1,13 +1,12 @@
 """A similarity that joins a sentence transformer's judgement with a lexicon's."""
 
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils import check_scalar
 
 from sklearn_compdist._arrays import slices, unit_rows
-from sklearn_compdist._validation import DefaultPartsMixin
+from sklearn_compdist._validation import DefaultPartsMixin, check_number
 from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.metrics._alignment import AlignmentSimilarity
 from sklearn_compdist.metrics._substitution import WordLevelSimilarity
@@ -97,6 +96,5 @@ class TransformerSimilarity(DefaultPartsMixin, WordLevelSimilarity):
         for name, kind in (("embedder", TransformerEmbedder), ("aligner", AlignmentSimilarity)):
             check_scalar(self._part(name), name, kind)
         for name in ("alignment_weight", "head_weight"):
-            if not 0 <= check_scalar(getattr(self, name), name, Real) < np.inf:
-                raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
+            check_number(getattr(self, name), name)
         return super()._check_pairs(X)

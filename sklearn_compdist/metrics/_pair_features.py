@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import normalize
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 
+from sklearn_compdist._arrays import slices
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.metrics._similarity import CosineSimilarity, check_pairs
 
@@ -54,7 +55,7 @@ class PairFeatures(TransformerMixin, BaseEstimator):
         pairs = self._check(X)
         if len(shape := np.shape(X)) == 4:
             matrices = np.reshape(pairs, shape) if isinstance(pairs, np.ndarray) else pairs
-            batches = gen_batches(len(pairs), max(1, _DENSE_ELEMENTS // int(np.prod(shape[1:]))))
+            batches = slices(len(pairs), max(1, _DENSE_ELEMENTS // int(np.prod(shape[1:]))))
             dense = (np.asarray(matrices[batch]) for batch in batches)
             vectors = np.vstack([np.dstack([m.sum(axis=3), m.sum(axis=2)]) for m in dense])
         else:

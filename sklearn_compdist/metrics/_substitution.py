@@ -1,15 +1,14 @@
 """A similarity that asks whether each phrase's head could stand in the other phrase."""
 
-from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._arrays import unit_rows
-from sklearn_compdist._validation import DefaultPartsMixin
+from sklearn_compdist._validation import DefaultPartsMixin, check_number
 from sklearn_compdist.compose import AdditiveComposer, Composer
 from sklearn_compdist.exceptions import CorpusError
 from sklearn_compdist.lexicon import Needs
@@ -97,10 +96,8 @@ class SubstitutionSimilarity(DefaultPartsMixin, WordLevelSimilarity):
         -------
         self
         """
-        if not 0 <= check_scalar(self.weight, "weight", Real) < np.inf:
-            raise ValueError(f"weight must be 0 or more, got {self.weight}.")
-        if not 0 < check_scalar(self.sharpness, "sharpness", Real) <= 100:
-            raise ValueError(f"sharpness must be above 0 and at most 100, got {self.sharpness}.")
+        check_number(self.weight, "weight")
+        check_number(self.sharpness, "sharpness", 100, positive=True)
         if not isinstance(self._part("composer"), Composer):
             raise TypeError(f"composer must be a composer, got {self.composer!r}.")
         require_corpus(self._check_pairs(X))

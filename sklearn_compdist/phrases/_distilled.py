@@ -18,7 +18,7 @@ from sklearn_compdist._validation import DefaultPartsMixin
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.lexicon import frequency_weights
 from sklearn_compdist.phrases._transformer import TransformerEmbedder
-from sklearn_compdist.space import JoinedSpace, Space
+from sklearn_compdist.space import JoinedSpace, Space, StaysFitted
 from sklearn_compdist.text import CONTENT_TAGS
 
 _FITTED_DIMENSIONS, _COUNTED_DIMENSIONS = 272, 128
@@ -28,7 +28,7 @@ _SELECTION_ROUNDS = 160
 _MAP_PENALTY, _WORD_PENALTY = 10.0, 3.0
 
 
-class DistilledSpace(DefaultPartsMixin, Space):
+class DistilledSpace(DefaultPartsMixin, StaysFitted, Space):
     """Word vectors and weights that are fitted so that their sums match a sentence transformer's.
 
     The transformer reads each word alone, and some short sentences of the corpus. One ridge
@@ -123,12 +123,6 @@ class DistilledSpace(DefaultPartsMixin, Space):
         rows = self.vocabulary_
         return next((rows[word] for word in self.corpus_.find(text, tag) if word in rows), -1)
 
-    def __sklearn_clone__(self) -> Self:
-        """Keep what was fitted, as other spaces do."""
-        twin = type(self)()
-        twin.__dict__.update(vars(self), embedder=clone(self.embedder, safe=False))
-        return twin
-
 
 def _distil(
     counted: JoinedSpace, embedder: TransformerEmbedder, max_words: int, max_sentences: int
@@ -188,7 +182,7 @@ def fit_summands(bags: sparse.csr_array, targets: np.ndarray, features: np.ndarr
 
 def _importance(corpus: Corpus) -> np.ndarray:
     """The count of each word id, in which capitalised tokens count little and punctuation not."""
-    shares = np.array([_CAPITALISED_SHARE if form[:1].isupper() else 1 for form in corpus._types])
+    shares = np.array([_CAPITALISED_SHARE if form[:1].isupper() else 1 for form in corpus.types])
     type_counts = np.bincount(corpus.tokens, minlength=len(shares))
     return np.bincount(corpus.type_words, shares * type_counts) * (corpus.word_tags != "PUNCT")
 

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 
 from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases._trees import Trees
-from sklearn_compdist.text import TAGS, fold
+from sklearn_compdist.text import fold, without_tag
 
 UNKNOWN_RULES = ("error", "ignore", "mean", "spelling")
 
@@ -114,11 +114,8 @@ def spelling_vectors(words: Sequence[str], d: int) -> np.ndarray:
     Such a vector is nearly orthogonal to all others. In a product it keeps the size of every
     element, so two phrases that share an unknown word are still compared by their other words.
     """
-    digests = []
-    for word in words:
-        stem, _, tag = word.rpartition("/")
-        spelling = fold(stem if stem and tag.upper() in TAGS else word)
-        digests.append(shake_128(spelling.encode(errors="replace")).digest(-(-d // 8)))
+    spellings = (fold(without_tag(word)).encode(errors="replace") for word in words)
+    digests = [shake_128(spelling).digest(-(-d // 8)) for spelling in spellings]
     bits = np.frombuffer(b"".join(digests), np.uint8).reshape(len(words), -1)
     signs = 2 * np.unpackbits(bits, axis=1)[:, :d].astype(np.float32) - 1
     signs[[not word for word in words]] = 0

@@ -1,7 +1,7 @@
 """The first step of a pipeline: phrases in, word vectors out."""
 
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_compdist._validation import DefaultPartsMixin, check_option, seeded_clone
+from sklearn_compdist._validation import DefaultPartsMixin, check_number, check_option, seeded_clone
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import UnknownWordError
 from sklearn_compdist.lexicon import Lexicon, SenseSettings, as_lexicon
@@ -305,10 +305,8 @@ class PhraseEncoder(DefaultPartsMixin, TransformerMixin, BaseEstimator, auto_wra
         check_option(self.context, "context", ("auto", "dependency", "window", "sentence"))
         check_option(self.sense_vectors, "sense_vectors", ("shifted", "centroid"))
         for name in ("temperature", "head_weight", "dependent_weight"):
-            if not 0 <= check_scalar(getattr(self, name), name, Real) < np.inf:
-                raise ValueError(f"{name} must be 0 or more, got {getattr(self, name)}.")
-        if not 0 <= check_scalar(self.tensor_share, "tensor_share", Real) <= 1:
-            raise ValueError(f"tensor_share must be from 0 to 1, got {self.tensor_share}.")
+            check_number(getattr(self, name), name)
+        check_number(self.tensor_share, "tensor_share", 1)
         check_option(self.handle_unknown, "handle_unknown", UNKNOWN_RULES)
         check_scalar(self.window, "window", Integral, min_val=1)
         if self.max_contexts is not None:

@@ -1,11 +1,11 @@
 """Turn what users pass as X into distinct phrases."""
 
 from collections.abc import Iterable
-from itertools import count
 from typing import Any
 
 import numpy as np
 
+from sklearn_compdist._arrays import number_distinct
 from sklearn_compdist.phrases._parsing import is_doc
 from sklearn_compdist.phrases._phrase import Phrase
 
@@ -50,10 +50,8 @@ def distinct_items(X: Any) -> tuple[list[Any], np.ndarray]:
                 f"got {item!r:.200}."
                 + (" Fill missing texts with '', or drop their rows." if is_missing else "")
             )
-    seen: dict[Any, int] = {}  # Hashing a Phrase is slow, and this does it once for each.
-    firsts = np.fromiter(map(seen.setdefault, listed, count()), np.intp, len(listed))
-    ids = np.cumsum(firsts == np.arange(len(listed))) - 1
-    return list(seen), ids[firsts].reshape(items.shape)
+    distinct, index = number_distinct(listed)
+    return distinct, index.reshape(items.shape)
 
 
 def row_of(id_: int, index: np.ndarray) -> str:

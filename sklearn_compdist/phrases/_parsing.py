@@ -1,14 +1,13 @@
 """Parse texts: with spaCy, or with the built-in guesser."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
+from sklearn_compdist._arrays import number_distinct
 from sklearn_compdist._cache import recall, remember
 from sklearn_compdist.corpus import load_pipeline
 from sklearn_compdist.lexicon import Lexicon
@@ -95,18 +94,17 @@ def parsed_trees(parses: Sequence[tuple[str, list[Token]]]) -> tuple[Trees, np.n
     forms, lemmas, tags, labels, heads, starts = zip(
         *(token for _, tokens in parses for token in tokens), strict=True
     )
-    names: dict[str, int] = defaultdict(count().__next__)
-    label_ids: dict[str, int] = defaultdict(count().__next__)
-    lemma_ids = np.array([names[normalize(lemma)] if lemma else -1 for lemma in lemmas])
+    names, ids = number_distinct(map(normalize, (*forms, *lemmas)))
+    label_names, label_ids = number_distinct(labels)
     trees = Trees.from_parse(
         [text for text, _ in parses],
         np.cumsum([0, *(len(tokens) for _, tokens in parses)]),
-        form_ids=np.array([names[normalize(form)] for form in forms], np.int32),
-        forms=list(names),
+        form_ids=ids[: len(forms)].astype(np.int32),
+        forms=names,
         spans=np.column_stack([starts, np.add(starts, list(map(len, forms)))]).astype(np.int32),
         tags=np.array(list(map(TAGS.index, tags)), np.uint8),
         heads=np.array(heads, np.int32),
-        labels=np.array([label_ids[label] for label in labels], np.uint16),
-        label_names=list(label_ids),
+        labels=label_ids.astype(np.uint16),
+        label_names=label_names,
     )
-    return trees, lemma_ids
+    return trees, np.where(list(map(bool, lemmas)), ids[len(forms) :], -1)

@@ -13,7 +13,7 @@ from sklearn_compdist.lexicon import Lexicon
 from sklearn_compdist.phrases._embedder import Embedder, Embedding, StaticEmbedder
 from sklearn_compdist.phrases._phrase import ROLES
 from sklearn_compdist.phrases._trees import Trees
-from sklearn_compdist.senses import SenseInventory, mean_vectors
+from sklearn_compdist.senses import SenseInventory, mean_vectors, standardize_rows
 
 _CONTEXT_ELEMENTS = 1 << 17  # A batch of contexts stays in the processor's cache.
 _SENTENCE_REACH = 50  # In a long text, the words that count as a word's sentence.
@@ -89,7 +89,7 @@ class SenseEmbedder(Embedder):
         for batch in slices(len(tokens), max(32, _CONTEXT_ELEMENTS // d)):
             own = tokens[batch]
             vectors = mean_vectors(contexts, neighbours, rows=range(batch.start, batch.stop))
-            vectors = _standardized(vectors)
+            vectors = standardize_rows(vectors.astype(np.float64))
             correlations = np.full((len(own), n_senses[own_rows[batch]].max()), -np.inf)
             shares = np.zeros(correlations.shape)
             for row, run in _runs(own_rows[batch]):
@@ -177,23 +177,6 @@ def _mix(
             if weight > 0:
                 for column in range(d):
                     vector[column] += weight * centroid[column]
-
-
-@kernel(fastmath={"contract", "reassoc"})
-def _standardized(contexts: np.ndarray) -> np.ndarray:
-    result = np.empty(contexts.shape)
-    n_columns = contexts.shape[1]
-    for row in range(len(contexts)):
-        context, centred = contexts[row], result[row]
-        total = square = 0.0
-        for column in range(n_columns):
-            total += np.float64(context[column]) - context[0]
-        mean = context[0] + total / n_columns
-        for column in range(n_columns):
-            centred[column] = context[column] - mean
-            square += centred[column] ** 2
-        centred *= square**-0.5 if square > 0 else 0.0
-    return result
 
 
 @kernel(fastmath={"contract", "reassoc"})

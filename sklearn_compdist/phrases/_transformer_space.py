@@ -1,7 +1,6 @@
 """Static word vectors from a transformer, in the same space as its vectors in context."""
 
 from collections.abc import Sequence
-from copy import copy
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -17,10 +16,10 @@ from sklearn_compdist.lexicon import CorpusLexicon
 from sklearn_compdist.phrases._phrase import Phrase, layout_of_slots, phrase_of
 from sklearn_compdist.phrases._transformer import TransformerEmbedder
 from sklearn_compdist.phrases._trees import Trees
-from sklearn_compdist.space import Space
+from sklearn_compdist.space import Space, StaysFitted
 
 
-class TransformerSpace(DefaultPartsMixin, Space):
+class TransformerSpace(DefaultPartsMixin, StaysFitted, Space):
     """The vector that a transformer gives each frequent word of a corpus when it stands alone.
 
     An English verb is read as "to draw". The vectors are computed when one is first needed, and
@@ -135,9 +134,3 @@ class TransformerSpace(DefaultPartsMixin, Space):
             return -1
         rows = (index.word_ids[word] for word in index.find(text, tag))
         return next((row for row in rows if row < self._n_words), -1)
-
-    def __sklearn_clone__(self) -> Self:
-        """Keep what was fitted, as other spaces do."""
-        twin = copy(self)
-        twin.embedder = clone(self.embedder, safe=False)
-        return twin

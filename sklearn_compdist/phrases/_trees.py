@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from sklearn_compdist._arrays import ranges
+from sklearn_compdist._arrays import number_distinct, ranges
 from sklearn_compdist.phrases._phrase import CORE_ROLES, ROLE_IDS, ROLE_TAGS, ROLES, Grammar, Phrase
 from sklearn_compdist.text import CONTENT_TAGS, TAGS
 
@@ -82,18 +82,15 @@ class Trees:
     @classmethod
     def from_phrases(cls, phrases: Sequence[Phrase]) -> Self:
         """Lay phrases end to end. No word has a row yet."""
-        shapes: dict[Grammar, int] = defaultdict(count().__next__)
-        forms: dict[str, int] = defaultdict(count().__next__)
-        shape_ids = np.array([shapes[phrase._grammar] for phrase in phrases])
-        words = chain.from_iterable([phrase._words for phrase in phrases])
-        form_ids = np.fromiter(map(forms.__getitem__, words), np.int32)
-        trees = cls.from_shapes(list(shapes), shape_ids)
+        shapes, shape_ids = number_distinct([phrase._grammar for phrase in phrases])
+        forms, form_ids = number_distinct(chain.from_iterable([each._words for each in phrases]))
+        trees, form_ids = cls.from_shapes(shapes, shape_ids), form_ids.astype(np.int32)
         lengths = np.array([len(form) for form in forms])[form_ids]
         stops = np.cumsum(lengths + 1) - 1
         stops -= np.repeat((stops - lengths)[trees.starts[:-1]], trees.lengths)
         spans = np.column_stack([stops - lengths, stops]).astype(np.int32)
         texts = np.fromiter(phrases, object)
-        return replace(trees, texts=texts, forms=list(forms), form_ids=form_ids, spans=spans)
+        return replace(trees, texts=texts, forms=forms, form_ids=form_ids, spans=spans)
 
     @classmethod
     def from_shapes(cls, shapes: Sequence[Grammar], shape_ids: np.ndarray) -> Self:

@@ -1,6 +1,5 @@
 """Turn any texts into dense features."""
 
-import re
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, Self
@@ -18,9 +17,8 @@ from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.lexicon import Lexicon, as_lexicon
 from sklearn_compdist.space import Space
-from sklearn_compdist.text import TAGS, WordSums, fold
+from sklearn_compdist.text import TAGS, WordSums, fold, without_tag
 
-_TAG = re.compile(f"/({'|'.join(TAGS)})$")
 _BATCH = 2**19  # characters, so that a batch's arrays stay in the processor's cache
 
 
@@ -159,7 +157,7 @@ def _word_sums(lexicon: Lexicon) -> WordSums:
 
 def _rows_of_forms(lexicon: Lexicon) -> dict[str, int]:
     """The row of every spelling that the lexicon knows."""
-    spellings: dict[str, Any] = dict.fromkeys(_TAG.sub("", word) for word in lexicon.words)
+    spellings: dict[str, Any] = dict.fromkeys(map(without_tag, lexicon.words))
     if (index := lexicon.index) is not None:
         spellings |= dict(index.forms(lexicon.space.corpus_rows(index) >= 0))
     listed = [spelling for spelling in spellings if spelling.split() == [spelling]]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from sklearn_compdist.phrases._phrase import ARGUMENT_ROLES, Phrase
-from sklearn_compdist.text import TAGS
+from sklearn_compdist.text import without_tag
 
 _RELATIVES = ("subject_relative", "object_relative")
 _VERB_ROLES = ("verb", "clause", *_RELATIVES)
@@ -56,16 +56,11 @@ def third_person(verb: str) -> str:
     return stem + space + particle
 
 
-def _without_tag(word: str) -> str:
-    stem, _, tag = word.rpartition("/")
-    return stem if stem and tag.upper() in TAGS else word
-
-
 class _Writer:
     """Puts the words of one phrase in English order, with articles and agreement."""
 
     def __init__(self, phrase: Phrase) -> None:
-        self.words = [_without_tag(word) for word in phrase.words]
+        self.words = [without_tag(word) for word in phrase.words]
         self.grammar = phrase.grammar
         self.roles, self.heads = phrase.grammar
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils import check_consistent_length
 
 from sklearn_compdist._statistics import check_vector
-from sklearn_compdist.metrics import high_low_test, spearman
+from sklearn_compdist.metrics import high_low_test, spearman, split_high_low
 from sklearn_compdist.plotting._base import BLUE, ORANGE, literal, new_axes, open_frame
 
 
@@ -111,8 +111,7 @@ class HighLowDisplay:
     def plot(self, ax: Any = None) -> Self:
         """Draw the boxes and the pairs, on `ax` or a new figure, and return the display."""
         result = high_low_test(self.high, self.y_pred)
-        predicted, marks = check_vector(self.y_pred, "y_pred"), np.ravel(self.high).astype(float)
-        groups = [predicted[marks == 1], predicted[marks == 0]]
+        groups = list(split_high_low(self.high, self.y_pred))
         ax = new_axes((4, 4)) if ax is None else ax
         self.boxes_ = ax.boxplot(
             groups,

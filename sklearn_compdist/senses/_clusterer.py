@@ -1,6 +1,6 @@
 """The default clusterer, which finds the number of senses from one upwards."""
 
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Self
 
 import fastcluster
@@ -13,6 +13,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sklearn_compdist._validation import check_number
 
 # The probability of a sense is proportional to exp(_CONCENTRATION * cosine), as in a mixture of
 # von Mises-Fisher distributions. At 15, a lead of 0.15 in cosine gives odds of about ten to one.
@@ -277,8 +279,7 @@ class SenseInducer(ClusterMixin, BaseEstimator):
                 check_scalar(getattr(self, name), name, Integral, min_val=1)
         check_scalar(self.min_contexts, "min_contexts", Integral, min_val=2)
         for name in ("threshold", "minor_share", "min_share"):
-            if not 0 <= check_scalar(getattr(self, name), name, Real) <= 1:
-                raise ValueError(f"{name} must be from 0 to 1, got {getattr(self, name)}.")
+            check_number(getattr(self, name), name, 1)
 
 
 def _cut_average_tree(

@@ -1,7 +1,7 @@
 """The first step of a pipeline from sentences to senses."""
 
 import warnings
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._arrays import slices, unit_rows
 from sklearn_compdist._cache import memoized
-from sklearn_compdist._validation import DefaultPartsMixin, check_dense_size, check_option
+from sklearn_compdist._validation import (
+    DefaultPartsMixin,
+    check_dense_size,
+    check_number,
+    check_option,
+)
 from sklearn_compdist.corpus import Corpus, WordIndex
 from sklearn_compdist.senses._context_words import collocations, rarity, row_shares, word_table
 from sklearn_compdist.senses._contexts import mean_vectors
@@ -335,9 +340,7 @@ class ContextVectorizer(
     def _check_parameters(self) -> None:
         check_option(self.weighting, "weighting", ("pmi", None))
         for name in ("count_weight", "decay", "surrounding_weight", "neighbor_weight"):
-            value = check_scalar(getattr(self, name), name, Real)
-            if not 0 <= value < np.inf:
-                raise ValueError(f"{name} must be zero or a positive number, got {value}.")
+            check_number(getattr(self, name), name)
         check_scalar(self.window, "window", Integral, min_val=1)
         check_scalar(self.normalize, "normalize", (bool, np.bool_))
         if self.embedder is not None and not hasattr(self.embedder, "embed_spans"):

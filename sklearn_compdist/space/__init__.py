@@ -7,6 +7,7 @@ from sklearn_compdist.space._pretrained import PretrainedSpace, as_space
 
 # isort: split
 # Building blocks for the other subpackages, which the API reference leaves out.
+from sklearn_compdist.space._base import StaysFitted as StaysFitted
 from sklearn_compdist.space._keys import KeyIndex as KeyIndex
 from sklearn_compdist.space._parameter import fit_space as fit_space
 from sklearn_compdist.space._vector_sources import is_keyed_vectors as is_keyed_vectors

@@ -2,16 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
+from typing import ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_scalar, gen_batches
+from sklearn.base import BaseEstimator, clone
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_compdist._arrays import unit_rows
+from sklearn_compdist._arrays import inverse_lengths, slices, unit_rows
 from sklearn_compdist._cache import memoized
 from sklearn_compdist.corpus import WordIndex
 from sklearn_compdist.exceptions import UnknownWordError
@@ -93,6 +96,12 @@ class Space(BaseEstimator, ABC):
         sample = self.vectors_[:: 1 + len(self.vectors_) // 200]
         key = ("word length", self.fingerprint_)
         return memoized(key, lambda: float(np.median(np.linalg.norm(sample, axis=1))), 64)
+
+    @property
+    def inverse_lengths(self) -> np.ndarray:
+        """One over the length of each vector, or 0 for a zero vector."""
+        key, vectors = ("inverse lengths", self.fingerprint_), self.vectors_
+        return memoized(key, lambda: inverse_lengths(vectors).astype("f4"), 4 * len(vectors))
 
     def original_rows(self, rows: np.ndarray) -> np.ndarray:
         """Replace each row that only repeats a pretrained vector by that vector's first row."""
@@ -191,9 +200,9 @@ class Space(BaseEstimator, ABC):
         queries = unit_rows(vectors).astype(table.dtype)
         rows = np.empty((len(queries), n_neighbors), np.intp)
         cosines = np.empty(rows.shape)
-        for batch in gen_batches(len(queries), max(1, (1 << 24) // len(table))):
+        for batch in slices(len(queries), max(1, (1 << 24) // len(table))):
             distances = queries[batch] @ table.T
-            distances *= -self._inverse_norms()
+            distances *= -self.inverse_lengths[: len(table)]
             query, column = np.nonzero(exclude[batch] >= 0)
             distances[query, exclude[batch][query, column]] = np.inf
             nearest = np.argpartition(distances, n_neighbors - 1, axis=1)[:, :n_neighbors]
@@ -236,14 +245,6 @@ class Space(BaseEstimator, ABC):
     def _own_vectors(self) -> np.ndarray:
         return self.vectors_[: len(self.vectors_) - len(self._copied_rows())]
 
-    def _inverse_norms(self) -> np.ndarray:
-        def compute() -> np.ndarray:
-            table = self._own_vectors()
-            norms = np.sqrt(np.einsum("ij,ij->i", table, table))
-            return 1 / np.where(norms > 0, norms, 1)
-
-        return memoized(("inverse norms", self.fingerprint_), compute, 8 * len(self.vectors_))
-
     def _rows(self, words: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)
         if isinstance(words, str):
@@ -259,6 +260,28 @@ class Space(BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
+
+
+class StaysFitted(BaseEstimator):
+    """Mixin for a space whose clones keep what was fitted, so that a fold need not fit it again."""
+
+    _shared_parameters: ClassVar[tuple[str, ...]] = ()  # These are too large to copy.
+
+    def __sklearn_clone__(self) -> Self:
+        twin = copy(self)
+        for name, value in self.get_params(deep=False).items():
+            if name not in self._shared_parameters:
+                setattr(twin, name, clone(value, safe=False))
+        return twin
+
+
+def stop_list_of(stop_words: str | Collection[str] | None) -> frozenset[str]:
+    """The words that a `stop_words` parameter stands for."""
+    if not isinstance(stop_words, str):
+        return frozenset(() if stop_words is None else stop_words)
+    if stop_words != "english":
+        raise ValueError(f"stop_words must be 'english' or a list of words, got {stop_words!r}.")
+    return ENGLISH_STOP_WORDS
 
 
 def content_words(corpus: WordIndex, stop_list: Collection[str]) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Word vectors from weighted co-occurrence counts."""
 
 from collections.abc import Collection, Iterable
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -10,14 +10,14 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_compdist._cache import memoized
-from sklearn_compdist._validation import check_option
+from sklearn_compdist._validation import check_number, check_option
 from sklearn_compdist.corpus import Corpus, WordIndex
-from sklearn_compdist.space._base import Space
+from sklearn_compdist.space._base import Space, StaysFitted
 from sklearn_compdist.space._counted import CountedVectors
 from sklearn_compdist.space._weighting import WEIGHTINGS
 
 
-class CountSpace(Space):
+class CountSpace(StaysFitted, Space):
     """Word vectors that count the frequent content words around each word.
 
     The vectors are cached on disk and memory-mapped, so equal spaces are counted once. A fitted
@@ -123,7 +123,7 @@ class CountSpace(Space):
         self._check_parameters()
         if not isinstance(X, Corpus):
             raise TypeError(f"CountSpace counts words in a Corpus, got {type(X).__name__}.")
-        counts = CountedVectors(super().__sklearn_clone__(), X)
+        counts = CountedVectors(BaseEstimator.__sklearn_clone__(self), X)
         counts.arrays()
         self.corpus_, self.fingerprint_, self._counts = X, counts.key, counts
         return self
@@ -177,23 +177,10 @@ class CountSpace(Space):
         if self.reducer_words is not None:
             check_scalar(self.reducer_words, "reducer_words", Integral, min_val=1)
         for name in ("shift",) if self.smoothing is None else ("shift", "smoothing"):
-            value = check_scalar(getattr(self, name), name, Real)
-            if not 0 < value < np.inf:
-                raise ValueError(f"{name} must be a positive number, got {value}.")
+            check_number(getattr(self, name), name, positive=True)
         check_option(self.context, "context", ("window", "sentence", "dependency"))
         check_option(self.weighting, "weighting", WEIGHTINGS)
-        if isinstance(self.stop_words, str) and self.stop_words != "english":
-            raise ValueError(
-                f"stop_words must be 'english' or a list of words, got {self.stop_words!r}."
-            )
         if self.reducer is not None and not hasattr(self.reducer, "transform"):
             raise TypeError(
                 f"reducer must be a transformer such as TruncatedSVD(300), got {self.reducer!r}."
             )
-
-    def __sklearn_clone__(self) -> Self:
-        twin = super().__sklearn_clone__()
-        if hasattr(self, "corpus_"):
-            twin.corpus_, twin.fingerprint_ = self.corpus_, self.fingerprint_
-            twin._counts = self._counts
-        return twin

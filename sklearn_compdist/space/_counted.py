@@ -8,7 +8,6 @@ import cloudpickle
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils import get_tags
 
 from sklearn_compdist._cache import Arrays, cached, memoized
@@ -17,7 +16,7 @@ from sklearn_compdist._parallel import parallel_map, single_blas_thread
 from sklearn_compdist._validation import check_dense_size, seeded_clone
 from sklearn_compdist.corpus import Corpus
 from sklearn_compdist.exceptions import CorpusError
-from sklearn_compdist.space._base import content_words
+from sklearn_compdist.space._base import content_words, stop_list_of
 from sklearn_compdist.space._counting import count_groups, count_words
 from sklearn_compdist.space._dependencies import DependencyBasis, Roles, frequent_features
 from sklearn_compdist.space._products import QuickMatrix
@@ -30,8 +29,7 @@ class CountedVectors:
 
     def __init__(self, settings: Any, corpus: Corpus) -> None:
         self.settings, self.corpus = settings, corpus
-        given = ENGLISH_STOP_WORDS if isinstance(settings.stop_words, str) else settings.stop_words
-        self.stop_list = frozenset(() if given is None else given)
+        self.stop_list = stop_list_of(settings.stop_words)
         self.key = fingerprint(corpus.fingerprint, settings)
         self.n_words = int(np.count_nonzero(corpus.word_counts >= settings.min_count))
         if self.n_words == 0:

@@ -1,26 +1,24 @@
 """Several spaces side by side."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_compdist._arrays import unit_rows
+from sklearn_compdist._arrays import slices, unit_rows
 from sklearn_compdist._cache import Arrays, cached
 from sklearn_compdist._fingerprint import fingerprint
-from sklearn_compdist._validation import check_dense_size
+from sklearn_compdist._validation import check_dense_size, check_number
 from sklearn_compdist.corpus import Corpus, WordIndex
-from sklearn_compdist.space._base import Space
+from sklearn_compdist.space._base import Space, StaysFitted
 from sklearn_compdist.space._count_space import CountSpace
 
 _FREQUENT_WORDS = 20_000
 
 
-class JoinedSpace(Space):
+class JoinedSpace(StaysFitted, Space):
     """Join count spaces: a word's vector is its vectors in each, at equal length, end to end.
 
     The cosine of two words is then the mean of their cosines in the parts.
@@ -77,8 +75,7 @@ class JoinedSpace(Space):
         -------
         self
         """
-        if not 0 <= check_scalar(self.whiten, "whiten", Real) <= 1:
-            raise ValueError(f"whiten must be from 0 to 1, got {self.whiten}.")
+        check_number(self.whiten, "whiten", 1)
         if not isinstance(X, Corpus):
             raise TypeError(f"JoinedSpace counts words in a Corpus, got {type(X).__name__}.")
         parts = _default_parts(X) if self.spaces is None else self.spaces
@@ -135,7 +132,7 @@ class JoinedSpace(Space):
         # A dimension that holds nothing but rounding errors must not be blown up.
         scales = np.where(squares > 1e-10 * squares.max(), squares, np.inf) ** (-self._power / 2)
         vectors, scales = np.empty(shape, np.float32), scales.astype(np.float32)
-        for batch in gen_batches(len(vectors), 1024):
+        for batch in slices(len(vectors), 1024):
             vectors[batch] = _join([table[batch] for table in tables], scales)
         return {"vectors": vectors, "scales": scales}
 
@@ -147,11 +144,6 @@ class JoinedSpace(Space):
 
     def _stop_list(self) -> set[str]:
         return {word for part in self.spaces_ for word in part._stop_list()}
-
-    def __sklearn_clone__(self) -> Self:
-        twin = super().__sklearn_clone__()
-        vars(twin).update({k: v for k, v in vars(self).items() if k not in vars(twin)})
-        return twin
 
 
 def _join(parts: list[np.ndarray], scales: np.ndarray) -> np.ndarray:

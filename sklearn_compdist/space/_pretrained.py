@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_scalar
 
@@ -17,7 +15,7 @@ from sklearn_compdist._cache import Arrays, cached, memoized
 from sklearn_compdist._fingerprint import fingerprint
 from sklearn_compdist._validation import check_option
 from sklearn_compdist.corpus import WordIndex
-from sklearn_compdist.space._base import Space
+from sklearn_compdist.space._base import Space, StaysFitted, stop_list_of
 from sklearn_compdist.space._keys import KeyIndex
 from sklearn_compdist.space._vector_files import FORMATS
 from sklearn_compdist.space._vector_sources import (
@@ -29,7 +27,7 @@ from sklearn_compdist.space._vector_sources import (
 from sklearn_compdist.space._vector_text import check_size
 
 
-class PretrainedSpace(Space):
+class PretrainedSpace(StaysFitted, Space):
     """Word vectors from a file, from gensim or from an array.
 
     The vectors are read once, cached by their content and memory-mapped; clones share them.
@@ -72,6 +70,8 @@ class PretrainedSpace(Space):
            [1., 0.]], dtype=float32)
     """
 
+    _shared_parameters = ("vectors", "words")
+
     def __init__(
         self,
         vectors: Any = None,
@@ -112,8 +112,8 @@ class PretrainedSpace(Space):
                 "The vectors are its first parameter."
             )
         self._check_parameters()
-        given = ENGLISH_STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
-        rows = _Rows(self._source(), X, frozenset(() if given is None else given))
+        stop_list = stop_list_of(self.stop_words)
+        rows = _Rows(self._source(), X, stop_list)
         rows.arrays()
         self._table, self._fitted_file = rows, self._file_parameters()
         self.corpus_, self.fingerprint_ = X, fingerprint(rows.key, rows.stop_list)
@@ -172,17 +172,6 @@ class PretrainedSpace(Space):
         codecs.lookup(check_scalar(self.encoding, "encoding", str))
         if self.max_words is not None:
             check_scalar(self.max_words, "max_words", Integral, min_val=1)
-        if isinstance(self.stop_words, str) and self.stop_words != "english":
-            raise ValueError(
-                f"stop_words must be 'english' or a list of words, got {self.stop_words!r}."
-            )
-
-    def __sklearn_clone__(self) -> Self:
-        """Share the vectors and what was fitted, where `clone` would copy them."""
-        parameters = self.get_params(deep=False)
-        twin = type(self)(**parameters | {"stop_words": clone(self.stop_words, safe=False)})
-        twin.__dict__.update({k: v for k, v in vars(self).items() if k not in parameters})
-        return twin
 
 
 class _Rows:

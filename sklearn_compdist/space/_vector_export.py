@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from sklearn.utils import gen_batches
 
+from sklearn_compdist._arrays import slices
 from sklearn_compdist._compression import wrap
 from sklearn_compdist._output import FileKind, atomic_write
 from sklearn_compdist.space._keys import spaceless_keys
@@ -38,7 +38,7 @@ def write_word2vec(
         wrap(draft, path.suffix.lower(), "wb") as file,
     ):
         file.write(header % vectors.shape)
-        for batch in gen_batches(len(keys), max(1, 2**22 // vectors.shape[1])):
+        for batch in slices(len(keys), max(1, 2**22 // vectors.shape[1])):
             file.write(format_rows(keys[batch], vectors[batch].astype("<f4", copy=False)))
 
 

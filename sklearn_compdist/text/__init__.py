@@ -13,12 +13,13 @@ from sklearn_compdist.text._scanner import PADDING as PADDING
 from sklearn_compdist.text._scanner import Scan as Scan
 from sklearn_compdist.text._scanner import as_data as as_data
 from sklearn_compdist.text._scanner import is_punctuation as is_punctuation
-from sklearn_compdist.text._scanner import tokenise as tokenise
+from sklearn_compdist.text._scanner import scan_text as scan_text
 from sklearn_compdist.text._strings import Interner as Interner
 from sklearn_compdist.text._strings import StringTable as StringTable
-from sklearn_compdist.text._strings import distinct_rows as distinct_rows
 from sklearn_compdist.text._strings import join_tables as join_tables
+from sklearn_compdist.text._strings import number_rows as number_rows
 from sklearn_compdist.text._sums import WordSums as WordSums
+from sklearn_compdist.text._tags import without_tag as without_tag
 
 __all__ = [
     "CONTENT_TAGS",

@@ -26,7 +26,7 @@ class Scan(NamedTuple):
     fault: int  # the offset of an invalid byte or of a token past the limit, or -1
 
 
-def tokenise(data: np.ndarray, layout: str, pretokenized: bool) -> Scan:
+def scan_text(data: np.ndarray, layout: str, pretokenized: bool) -> Scan:
     """Tokenise bytes that end with `PADDING` newlines."""
     starts, stops = np.empty((2, len(data)), np.int64)
     lengths = np.empty(len(data), np.int16)
@@ -38,7 +38,7 @@ def tokenise(data: np.ndarray, layout: str, pretokenized: bool) -> Scan:
 
 
 def as_data(text: str) -> np.ndarray:
-    """Return a string as the input of `tokenise`."""
+    """Return a string as the input of `scan_text`."""
     return np.frombuffer(bytearray(text + "\n" * PADDING, "utf-8", "surrogatepass"), np.uint8)
 
 

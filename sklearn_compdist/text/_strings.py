@@ -96,7 +96,7 @@ class Interner:
         self._n_strings = 0
 
 
-def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def number_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Number the rows of a matrix in order of first appearance; return ids and distinct rows."""
     width = rows.shape[1] * rows.itemsize
     starts = np.arange(len(rows)) * width

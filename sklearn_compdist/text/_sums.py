@@ -8,10 +8,11 @@ from string import punctuation
 
 import numpy as np
 
+from sklearn_compdist._arrays import inverse_lengths, slices
 from sklearn_compdist._bytes import prefetch
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.text._normalize import fold
-from sklearn_compdist.text._scanner import MAX_TOKEN_BYTES, tokenise
+from sklearn_compdist.text._scanner import MAX_TOKEN_BYTES, scan_text
 from sklearn_compdist.text._strings import StringTable, hash_bytes
 from sklearn_compdist.text._tokens import join_bytes, split_form
 
@@ -49,14 +50,12 @@ class WordSums:
         d = self.n_dimensions = vectors.shape[1]
         steps = np.maximum(vectors.max(axis=1), -vectors.min(axis=1)) / 127
         self._table = np.empty((len(vectors) + _N_TRIGRAMS, d), np.int8)
-        for start in range(0, len(vectors), 1024):
-            block = slice(start, min(start + 1024, len(vectors)))
+        for block in slices(len(vectors), 1024):
             self._table[block] = np.rint(vectors[block] / steps[block, None].clip(1e-30))
         # RandomState gives the same numbers in every version of NumPy.
         signs = np.random.RandomState(0).randint(2, size=(_N_TRIGRAMS, d), dtype=np.int8)
         self._table[len(vectors) :] = 2 * signs - 1
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-        self._scales = (weights * steps / lengths.clip(1e-30)).astype(np.float32)
+        self._scales = (weights * steps * inverse_lengths(vectors)).astype(np.float32)
         # Most of the known words are rare, as unknown words are.
         self._unknown_scale = np.float32(np.median(weights) / np.sqrt(d))
 
@@ -84,7 +83,7 @@ class WordSums:
     ) -> tuple[list[bytes], np.ndarray]:
         """Add each piece to its owner's sum, but return the tokens to split or fold first."""
         joined, ends = join_bytes(pieces)
-        starts, stops, *_ = tokenise(np.frombuffer(joined, np.uint8), "lines", is_split)
+        starts, stops, *_ = scan_text(np.frombuffer(joined, np.uint8), "lines", is_split)
         data = np.frombuffer(joined.lower(), np.uint8)
         rows = _look_up(self._slots, _keys(data, starts, stops))
         bounds = np.searchsorted(starts, ends)

@@ -8,7 +8,7 @@ import numpy as np
 
 from sklearn_compdist._kernels import kernel
 from sklearn_compdist.text._normalize import normalize
-from sklearn_compdist.text._scanner import MAX_TOKEN_BYTES, PADDING, tokenise
+from sklearn_compdist.text._scanner import MAX_TOKEN_BYTES, PADDING, scan_text
 from sklearn_compdist.text._strings import Interner
 from sklearn_compdist.text._tags import TAGS
 
@@ -70,7 +70,7 @@ def tokenize(
     """
     joined, ends = join_bytes([text.encode("utf-8", "replace") for text in texts])
     data = np.frombuffer(joined, np.uint8)
-    starts, stops, lengths, fault = tokenise(data, "wrapped", False)
+    starts, stops, lengths, fault = scan_text(data, "wrapped", False)
     if fault >= 0:
         start = joined[fault : fault + 20].decode(errors="ignore")
         raise ValueError(f"The word {start!r}... runs on for over {MAX_TOKEN_BYTES:,} bytes.")

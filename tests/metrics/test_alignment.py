@@ -164,3 +164,7 @@ def test_best_neural_follows_its_formula(corpus, best):
     expected = (4 * of_texts + 2.5 * best.predict([[first, second]])[0] + 0.75 * of_heads) / 7.25
     X = [[first, second], [second, first], [first, first]]
     assert_allclose(model.fit(X).predict(X), [expected, expected, 1], atol=1e-5)
+
+
+def test_a_lone_word_has_no_role_to_differ_in(best):
+    assert_allclose(best.predict([["dog", "dog?"], ["Dog.", "dog"]]), 1, atol=1e-6)

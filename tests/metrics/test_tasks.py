@@ -35,6 +35,8 @@ class Gap(Task):
     legend = ("gap: High less Low.",)
 
     def score(self, X, y, predictions):
+        if len(set(y)) < 2:
+            return np.nan
         return predictions[y == 1].mean() - predictions[y == 0].mean()
 
 
