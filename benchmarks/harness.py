@@ -110,6 +110,11 @@ def isolated(job: Callable[..., Cost], *arguments: Any) -> Cost:
         return pool.submit(_run, cache, job, *arguments).result()
 
 
+def quickest_isolated(n_runs: int, job: Callable[..., Cost], *arguments: Any) -> Cost:
+    """The best of several runs, for a job so short that the cost of new memory blurs it."""
+    return min((isolated(job, *arguments) for _ in range(n_runs)), key=lambda cost: cost.seconds)
+
+
 def _run(cache: str, job: Callable[..., Cost], *arguments: Any) -> Cost:
     os.environ["COMPDIST_CACHE_DIR"] = cache
     multiprocessing.set_start_method(None, force=True)

@@ -5,6 +5,7 @@ and counts the words.
 """
 
 import gzip
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
@@ -16,7 +17,7 @@ import conllu
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from benchmarks.harness import Cost, Data, Row, isolated, stopwatch
+from benchmarks.harness import Cost, Data, Row, isolated, quickest_isolated, stopwatch
 from sklearn_compdist import Corpus
 
 N_PEER_FILES = 2
@@ -160,6 +161,11 @@ def formats(data: Data) -> Iterator[Row]:
         yield _row(name, ours, peer_name, theirs)
 
 
+def _on_cores(n_jobs: int, job: Callable, source: Path, warm_up: Path) -> Cost:
+    os.environ["POLARS_MAX_THREADS"] = str(n_jobs)  # It would use both cores for one worker.
+    return _time(job, _paths, source, {"n_jobs": n_jobs}, warm_up)
+
+
 def workers(data: Data) -> Iterator[Row]:
     """The whole corpus with two workers and with one."""
     first = min(data.parsed.glob("*.conllu"))
@@ -169,7 +175,7 @@ def workers(data: Data) -> Iterator[Row]:
         ("CoNLL-U", Corpus.from_conllu, data.parsed, first),
         ("one text file", Corpus.from_text, text, sample),
     ]:
-        one, two = (isolated(_time, job, _paths, source, {"n_jobs": n}, warm_up) for n in (1, 2))
+        one, two = (quickest_isolated(3, _on_cores, n, job, source, warm_up) for n in (1, 2))
         yield _row(f"{name} with two workers", two, "one worker", one)
     text.unlink()
 

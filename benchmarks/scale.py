@@ -11,7 +11,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Cost, Data, Row, isolated, load_kernels, run_command, stopwatch
+from benchmarks.harness import (
+    Cost,
+    Data,
+    Row,
+    isolated,
+    load_kernels,
+    quickest_isolated,
+    run_command,
+    stopwatch,
+)
 from sklearn_compdist import Corpus, Phrase
 from sklearn_compdist.cli import main
 from sklearn_compdist.datasets import load_ratings
@@ -144,7 +153,8 @@ def _with_workers(interface: str, path: Path, ratings: Path, n_jobs: int) -> Cos
 def two_workers(data: Data) -> Iterator[Row]:
     inputs = data.corpus_path, data.ratings / "GS2011data.txt"
     for interface in "CountSpace.fit", "Pipeline, relational with senses", "compdist evaluate":
-        two, one = (isolated(_with_workers, interface, *inputs, n_jobs) for n_jobs in (2, 1))
+        n_runs = 3 if interface == "CountSpace.fit" else 1
+        two, one = (quickest_isolated(n_runs, _with_workers, interface, *inputs, n) for n in (2, 1))
         yield Row(f"{interface}: two workers", two, "one single-threaded worker", one)
 
 

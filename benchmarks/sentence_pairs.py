@@ -11,15 +11,9 @@ from benchmarks.text_speed import read_sentences
 from sklearn_compdist import Corpus, Lexicon, TextVectorizer
 from sklearn_compdist.experiments import make_model
 
-_N_FIRST_PAIRS, _N_PEER_PAIRS, _N_SINGLE_PAIRS = 5000, 1000, 100
+_N_FIRST_PAIRS, _N_NEXT_PAIRS, _N_PEER_PAIRS, _N_SINGLE_PAIRS = 5000, 50_000, 1000, 100
 _PEER = "all-MiniLM-L6-v2"
-# Each model, whether it has senses, and the size of its second batch.
-_MODELS = [
-    ("best", False, 50_000),
-    ("best", True, 50_000),
-    ("additive", False, 50_000),
-    ("copy-object", False, 10_000),
-]
+_MODELS = [("best", False), ("best", True), ("additive", False), ("copy-object", False)]
 
 
 def _model(name: str, senses: bool) -> Callable:
@@ -54,15 +48,15 @@ def _pairs(data: Data, n_pairs: int) -> np.ndarray:
 
 def sentence_pairs(data: Data) -> Iterator[Row]:
     """Two batches and then single pairs, all distinct. The first pays for meeting the words."""
-    pairs = _pairs(data, _N_FIRST_PAIRS + _N_SINGLE_PAIRS + max(size for *_, size in _MODELS))
+    pairs = _pairs(data, _N_FIRST_PAIRS + _N_SINGLE_PAIRS + _N_NEXT_PAIRS)
     first, few, rest = np.split(pairs, [_N_FIRST_PAIRS, _N_FIRST_PAIRS + _N_SINGLE_PAIRS])
     singles = list(few[:, None])
     peer = isolated(_time_each, _peer, (), [first[:32], rest[:_N_PEER_PAIRS], *singles])
-    for name, senses, size in _MODELS:
-        ours = isolated(_time_each, _model, (name, senses), [first, rest[:size], *singles])
+    for name, senses in _MODELS:
+        ours = isolated(_time_each, _model, (name, senses), [first, rest, *singles])
         name += " with senses" * senses
         for job, n_pairs, seconds in zip(
-            ("first", "next"), (len(first), size), ours.value[:2], strict=True
+            ("first", "next"), (len(first), len(rest)), ours.value[:2], strict=True
         ):
             scaled = Cost(peer.value[1] * n_pairs / _N_PEER_PAIRS, peer.peak_gb)
             note = f"{2 * n_pairs / seconds:,.0f} sentences a second; the peer is scaled"

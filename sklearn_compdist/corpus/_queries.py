@@ -23,7 +23,7 @@ from sklearn_compdist.exceptions import CorpusError, UnknownWordError
 # A corpus with more tokens than this is queried a stretch at a time, and does not stay resident.
 RESIDENT_TOKENS = 2**27
 STRETCH_TOKENS = 2**25
-_LONG_ARRAYS = ("tokens", "heads", "relations", "places", "index_positions")
+_LONG_ARRAYS = ("tokens", "heads", "relations", "places")
 
 
 class QueryMixin(Columns):
@@ -51,7 +51,9 @@ class QueryMixin(Columns):
             similar = self.find(str(word)) or self.find(str(word).rpartition("/")[0])
             hint = f" It has {', '.join(map(repr, similar[:3]))}." if similar else ""
             raise UnknownWordError(f"The word {word!r} does not occur in the corpus.{hint}")
-        return find_occurrences(self._arrays, self._vocabulary[word])
+        positions = find_occurrences(self._arrays, self._vocabulary[word])
+        release_pages(self._arrays["index_positions"])  # A word's part is seldom read twice.
+        return positions
 
     def words_at(self, positions: ArrayLike | slice) -> np.ndarray:
         """Look up the words at token positions.
