@@ -184,7 +184,7 @@ class EncodedPhrases:
     def row_batches(self) -> Iterator[tuple[np.ndarray, Self]]:
         """Yield some rows at a time, with their indices, so that a step's memory is bounded."""
         index = self.index.reshape(len(self), -1)
-        rows = np.lexsort(self.head_rows[index].T)
+        rows = _in_tiles(self.head_rows[index])  # So a batch needs few words' tensors.
         sizes = self._n_words[index[rows]].sum(axis=1) * self.n_features
         for start, stop in pairwise(cuts(sizes, BATCH_ELEMENTS)):
             ids, own = np.unique(self.index[rows[start:stop]], return_inverse=True)
@@ -248,3 +248,13 @@ class EncodedPhrases:
 
     def __repr__(self) -> str:
         return f"<EncodedPhrases of shape {self.shape}>"
+
+
+def _in_tiles(heads: np.ndarray) -> np.ndarray:
+    """Order rows so that a run of them has few distinct values in every column (Z-order)."""
+    ranks = np.unique(heads, return_inverse=True)[1]
+    codes, n_columns = np.zeros(len(ranks), np.int64), ranks.shape[1]
+    for bit in range(int(ranks.max(initial=0)).bit_length()):
+        for column in range(n_columns):
+            codes |= (ranks[:, column] >> bit & 1) << (bit * n_columns + column)
+    return np.argsort(codes, kind="stable")
