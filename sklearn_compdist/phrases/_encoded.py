@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -124,7 +123,8 @@ class EncodedPhrases:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return (*self.index.shape, int(self._n_words[self.index].max(initial=0)), self.n_features)
+        n_words = int(self.trees.n_composed[self.index].max(initial=0))
+        return (*self.index.shape, n_words, self.n_features)
 
     @property
     def n_jobs(self) -> int | None:
@@ -135,7 +135,7 @@ class EncodedPhrases:
     def known_shares(self) -> np.ndarray:
         """The share of each phrase's words that have vectors, of shape (n,) or (n, 2)."""
         n_unknown = np.add.reduceat(self._is_unknown, self.trees.starts[:-1], dtype=np.intp)
-        return (1 - n_unknown / self._n_words)[self.index]
+        return (1 - n_unknown / self.trees.n_composed)[self.index]
 
     @property
     def known(self) -> np.ndarray:
@@ -174,33 +174,23 @@ class EncodedPhrases:
     def batches(self) -> Iterator[WordBatch]:
         """Yield each distinct phrase once, in batches of bounded size."""
         ids = np.flatnonzero(np.bincount(self.index.ravel()))
-        bounds = cuts(self._n_words[ids] * self.n_features, BATCH_ELEMENTS)
+        bounds = cuts(self.trees.n_composed[ids] * self.n_features, BATCH_ELEMENTS)
         if len(bounds) > 2:  # Phrases with one head share its tensors.
-            ids = ids[np.argsort(self.head_rows[ids], kind="stable")]
-            bounds = cuts(self._n_words[ids] * self.n_features, BATCH_ELEMENTS)
+            ids = ids[np.argsort(self.trees.head_rows[ids], kind="stable")]
+            bounds = cuts(self.trees.n_composed[ids] * self.n_features, BATCH_ELEMENTS)
         for start, stop in pairwise(bounds):
             yield self._batch(np.sort(ids[start:stop]))
 
     def row_batches(self) -> Iterator[tuple[np.ndarray, Self]]:
         """Yield some rows at a time, with their indices, so that a step's memory is bounded."""
         index = self.index.reshape(len(self), -1)
-        rows = _in_tiles(self.head_rows[index])  # So a batch needs few words' tensors.
-        sizes = self._n_words[index[rows]].sum(axis=1) * self.n_features
+        rows = _in_tiles(self.trees.head_rows[index])  # So a batch needs few words' tensors.
+        sizes = self.trees.n_composed[index[rows]].sum(axis=1) * self.n_features
         for start, stop in pairwise(cuts(sizes, BATCH_ELEMENTS)):
             ids, own = np.unique(self.index[rows[start:stop]], return_inverse=True)
             batch = self._batch(ids)
             whole = batch._replace(ids=np.arange(len(ids)))
             yield rows[start:stop], replace(self, trees=batch.words, index=own, _whole=whole)
-
-    @cached_property
-    def head_rows(self) -> np.ndarray:
-        """For each tree, the row of its head word; of several sentences, the highest."""
-        is_root = (self.trees.governors == 0) & (self.trees.roles > 0)
-        return np.maximum.reduceat(np.where(is_root, self.trees.rows, -1), self.trees.starts[:-1])
-
-    @cached_property
-    def _n_words(self) -> np.ndarray:
-        return np.add.reduceat(self.trees.roles > 0, self.trees.starts[:-1], dtype=np.intp)
 
     @property
     def _is_unknown(self) -> np.ndarray:
@@ -227,7 +217,7 @@ class EncodedPhrases:
 
     def _gather(self, of_words: Any) -> np.ndarray:
         n_words = self.shape[-2]
-        if (self._n_words[self.index] != n_words).any():
+        if (self.trees.n_composed[self.index] != n_words).any():
             raise ValueError("Phrases of different lengths do not fit into one array.")
         ids, values = zip(*((b.ids, of_words(b.embedding)) for b in self.batches()), strict=True)
         by_text = np.concatenate(values).reshape(-1, n_words, *values[0].shape[1:])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, count
 from typing import Any, Self
 
@@ -157,6 +158,17 @@ class Trees:
     def lengths(self) -> np.ndarray:
         """The number of words of each text."""
         return self.starts[1:] - self.starts[:-1]
+
+    @cached_property
+    def n_composed(self) -> np.ndarray:
+        """The number of each text's words that have a role."""
+        return np.add.reduceat(self.roles > 0, self.starts[:-1], dtype=np.intp)
+
+    @cached_property
+    def head_rows(self) -> np.ndarray:
+        """For each text, the row of its head word; of several sentences, the highest."""
+        is_root = (self.governors == 0) & (self.roles > 0)
+        return np.maximum.reduceat(np.where(is_root, self.rows, -1), self.starts[:-1])
 
     @property
     def text_of_word(self) -> np.ndarray:
