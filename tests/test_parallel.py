@@ -148,7 +148,8 @@ def test_a_corpus_that_is_queried_in_stretches_gives_the_same_answers(saved, mon
     monkeypatch.setattr(_queries, "release_pages", lambda *arrays: releases.append(arrays))
     for found, answer in zip(ask(), expected, strict=True):
         assert_array_equal(found, answer)
-    assert len(releases) == 4 * len(np.unique(positions // 500)) > 8
+    # One for the verb's part of the index, and one for each stretch of each of the four queries.
+    assert len(releases) == 1 + 4 * len(np.unique(positions // 500)) > 9
 
 
 @pytest.fixture(scope="module")
