@@ -20,7 +20,8 @@ def check_option(value: Any, name: str, options: Collection[str | None]) -> None
 def check_number(value: Any, name: str, most: float = np.inf, *, positive: bool = False) -> None:
     """Refuse a parameter that is not a finite number from 0, or from above 0, up to `most`."""
     check_scalar(value, name, Real)
-    if not (0 < value <= most and value < np.inf) and (positive or value != 0):
+    is_large_enough = value > 0 if positive else value >= 0
+    if not (is_large_enough and value <= most and value < np.inf):
         bounds = "above 0" if positive else "0 or more"
         if most < np.inf:
             bounds = f"above 0 and at most {most}" if positive else f"from 0 to {most}"

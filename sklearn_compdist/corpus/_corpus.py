@@ -86,7 +86,7 @@ class Corpus(DocumentMixin, PersistenceMixin):
         pretokenized : bool, default=False
             Split tokens at whitespace only.
         nlp : str or spacy.Language, default=None
-            A spaCy pipeline, or its name, with which to scan_text, tag and parse the text. Only
+            A spaCy pipeline, or its name, with which to tokenise, tag and parse the text. Only
             one given by name runs in parallel and resumes.
         encoding : str, default=None
             The encoding of files that have no byte-order mark. None reads UTF-8, Windows-1252

@@ -10,10 +10,7 @@ from sklearn_compdist._parallel import parallel_map
 from sklearn_compdist._validation import check_number
 from sklearn_compdist.lexicon import Needs
 from sklearn_compdist.metrics._grid import MAX_CELLS, Grid
-from sklearn_compdist.metrics._substitution import (
-    WordLevelSimilarity,
-    require_corpus,
-)
+from sklearn_compdist.metrics._substitution import WordLevelSimilarity, require_corpus
 from sklearn_compdist.phrases import EncodedPhrases
 
 _WORDS_PER_BATCH, _CELLS_PER_WORD = 1 << 18, 64  # So many cells count as one more word.

@@ -4,9 +4,7 @@ import numpy as np
 
 from sklearn_compdist._arrays import ranges
 from sklearn_compdist._kernels import kernel
-from sklearn_compdist.metrics._substitution import (
-    nearest_dependents,
-)
+from sklearn_compdist.metrics._substitution import nearest_dependents
 from sklearn_compdist.phrases import ROLES, EncodedPhrases
 
 MAX_CELLS = 1 << 20  # A cell is a word of one text with a word of the other.

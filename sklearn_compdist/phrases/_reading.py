@@ -85,9 +85,9 @@ def _guessed(texts: Sequence[str], lexicon: Lexicon) -> Iterable[Trees]:
     if not texts:
         return []
     # Python's work is for each distinct form of a batch, so batches are as large as can be shared.
-    lengths, (least, most) = np.fromiter(map(len, texts), np.int64), _CHARACTERS_PER_BATCH
-    size = min(lengths.sum() // 4 + 1, most)
-    batches = list(starmap(slice, pairwise(cuts(lengths, max(size, least)))))
+    lengths = np.fromiter(map(len, texts), np.int64)
+    size = int(np.clip(lengths.sum() // 4 + 1, *_CHARACTERS_PER_BATCH))
+    batches = list(starmap(slice, pairwise(cuts(lengths, size))))
     return parallel_map(guess, batches, lexicon.n_jobs, "Parsing", share_memory=True)
 
 

@@ -112,8 +112,7 @@ class PretrainedSpace(StaysFitted, Space):
                 "The vectors are its first parameter."
             )
         self._check_parameters()
-        stop_list = stop_list_of(self.stop_words)
-        rows = _Rows(self._source(), X, stop_list)
+        rows = _Rows(self._source(), X, stop_list_of(self.stop_words))
         rows.arrays()
         self._table, self._fitted_file = rows, self._file_parameters()
         self.corpus_, self.fingerprint_ = X, fingerprint(rows.key, rows.stop_list)

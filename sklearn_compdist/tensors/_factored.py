@@ -114,6 +114,7 @@ class FactoredTensor:
         given = {axis: array for axis in axes if (array := vectors[axis]) is not None}
         (rows, targets), results = self._distinct[keep], []
         n_phrases = max(map(len, given.values()), default=1)
+        weights = self.weights.astype(np.float64)
         for batch in slices(n_phrases, max(16, BLOCK_ELEMENTS // self._n_values)):
             operands = {axis: array[batch] for axis, array in given.items()}
             if len(axes) == 1:  # Terms that share a vector share its products.
@@ -123,7 +124,6 @@ class FactoredTensor:
                 values, sources = np.ones((len(self.rows), 1)), np.arange(len(self.rows))
                 for axis in axes:
                     values = values * self.term_values(axis, operands.get(axis))
-            weights = self.weights.astype(np.float64)
             shares = add_terms(values, sources, weights, targets, len(rows))
             results.append(mix_rows(self.tables[keep], rows, shares))
         return results[0] if len(results) == 1 else np.concatenate(results)
